@@ -1,0 +1,1 @@
+"""A file or address becomes a Dataset; folds; binning and imputation."""

@@ -1,0 +1,25 @@
+"""One entry of an experiment file's ``datasets``."""
+
+from pydantic import Field
+
+from runner.settings import Settings
+
+
+class DatasetSpec(Settings):
+    """Where a dataset is, and how to read it. A plain string in the file stands for ``{ path = "…" }``."""
+
+    name: str | None = None
+    path: str | list[str] | None = None
+    train: str | None = None
+    test: str | None = None
+    optional: bool = False
+    encoding: str | None = None
+    class_: str | None = Field(None, alias="class")
+    positive: str | None = None
+    group: str | None = None
+    drop: list[str] = []
+    nominal: list[str] = []
+    missing: dict[str, list[float | str]] = {}
+    targets: list[str] | None = None
+    map: list[str] | None = Field(None, min_length=2, max_length=2)
+    subgroups: list[str] = []

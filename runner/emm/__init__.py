@@ -1,0 +1,1 @@
+"""Exceptional model mining with Bayesian networks (Duivesteijn et al., 2010)."""

@@ -1,0 +1,1 @@
+"""The validated experiment file, its plan, running it, and the store."""

@@ -1,0 +1,1 @@
+"""scikit-learn classifiers with an array core, a family per file."""

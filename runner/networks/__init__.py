@@ -1,0 +1,1 @@
+"""Counting, independence tests, scores and structure search. Knows arrays only."""

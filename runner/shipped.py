@@ -1,0 +1,8 @@
+"""Where the shipped datasets and experiments are: inside an installed package, or beside it in a checkout."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+_ROOT = _PACKAGE / "_shipped" if (_PACKAGE / "_shipped").is_dir() else _PACKAGE.parent
+DATA = _ROOT / "data"
+EXPERIMENTS = _ROOT / "experiments"

@@ -1,0 +1,1 @@
+"""Weka's result files, text output, scheme lines and saved experiments."""
