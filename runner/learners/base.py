@@ -1,12 +1,22 @@
 """What all our classifiers share: an array core for the runner, and scikit-learn's interface around it."""
 
+import traceback
+import warnings
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self, get_args
 
 import numpy as np
+from pydantic import ValidationError
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from runner.datasets.arrays import View
+from runner.datasets.encoding import fit_encoder
+from runner.datasets.problem import encode_frame
+from runner.errors import InputError, suggest
+from runner.learners.inputs import as_frame, encode_classes, encode_weights
+from runner.learners.kinds import KINDS
 
 
 class Output(NamedTuple):
@@ -39,3 +49,86 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
     def details(self) -> dict[str, Any]:
         """JSON values to store with a fit. ``calls`` and ``complexity`` become columns of results.csv."""
         return {}
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from a frame, array or list of rows, binning and imputing as the learner needs.
+
+        Categorical, text and boolean columns are nominal; numbers and dates are numeric; NaN and None are missing.
+        A categorical ``y`` gives ``classes_`` its declared classes in declared order; any other gives them sorted.
+        Rows without a class, or of weight 0, are left out.
+        """
+        self._check_settings()
+        frame = as_frame(X)
+        validate_data(self, frame, y, skip_check_array=True)
+        classes, codes = encode_classes(y)
+        check_consistent_length(frame, codes)
+        weights = encode_weights(sample_weight, len(codes))
+        used = (codes >= 0) & (weights > 0)
+        if not used.any():
+            raise InputError("there is nothing to learn from: every row has no class or a weight of zero")
+        raw, cards, self._values = encode_frame(frame)
+        raw, codes, weights = raw[used], codes[used], weights[used]
+        self._encoder = fit_encoder(self.view, raw, cards, codes, len(classes), weights)
+        self.fit_arrays(self._encoder.transform(raw), self._encoder.cards, codes, len(classes), weights)
+        self.classes_ = classes
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Each row's most probable class, the first of ``classes_`` on a tie. Unseen values count as missing."""
+        best = self._output(X).probabilities.argmax(axis=1)
+        return self.classes_[best]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Rows × classes, in the order of ``classes_``."""
+        probabilities = self._output(X).probabilities
+        self._warn_if_scored_out_of_order()
+        return probabilities
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "classes_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
+        return tags
+
+    def _output(self, X: Any) -> Output:
+        """What the array core says about a user's rows."""
+        check_is_fitted(self)
+        frame = as_frame(X)
+        validate_data(self, frame, reset=False, skip_check_array=True)
+        raw, _, _ = encode_frame(frame, self._values)
+        return self.predict_arrays(self._encoder.transform(raw))
+
+    def _check_settings(self) -> None:
+        """Hold the constructor's arguments to the rules of an experiment file."""
+        ancestors = {(cls.__module__, cls.__name__) for cls in type(self).__mro__}
+        for kind in KINDS.values():
+            if (f"runner.learners.{kind.module}", kind.class_name) not in ancestors:
+                continue
+            fields = kind.settings.model_fields
+            given = {name: getattr(self, name) for name in fields}
+            try:
+                kind.settings(**{k: v.item() if isinstance(v, np.generic) else v for k, v in given.items()})
+            except ValidationError as error:
+                fault = error.errors()[0]
+                name = str(fault["loc"][0])
+                advice = fault["msg"][0].lower() + fault["msg"][1:]
+                if fault["type"] == "literal_error":
+                    advice = suggest(given[name], get_args(fields[name].annotation))
+                raise InputError(f"{type(self).__name__}: {name} is {given[name]!r}; {advice}") from None
+
+    def _warn_if_scored_out_of_order(self) -> None:
+        """scikit-learn's scorers ignore ``classes_`` and take the columns as sorted, which turns an AUC a into 1 - a."""
+        labels = self.classes_.tolist()
+        if len({type(label) for label in labels}) == 1 and labels == sorted(labels):
+            return
+        callers = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(None))
+        if any(module.startswith("sklearn.metrics") for module in callers):
+            warnings.warn(
+                f"{type(self).__name__}.classes_ is in the declared order of a categorical y, but scikit-learn's "
+                "scorers take probabilities to be in sorted order, so this score may be wrong. "
+                "Pass numpy.asarray(y), or y.cat.codes, instead of y.",
+                stacklevel=3,
+            )
