@@ -1,0 +1,145 @@
+"""Nearest neighbours with Weka's distance for mixed and missing values."""
+
+import numpy as np
+from numba import njit
+
+from runner.datasets.arrays import View
+from runner.learners.base import Classifier, Output
+
+BLOCK = 512
+"""Training rows compared at a time: their distances stay in the processor's first cache."""
+
+
+class KNN(Classifier):
+    """The k nearest training rows vote (Aha, Kibler and Albert, 1991), as in Weka's IBk.
+
+    The distance is Euclidean. Numeric attributes are scaled by their training range, and nominal values differ by 0
+    or 1. A missing value is as far away as it could be. Every row tied with the k-th neighbour votes too, and a vote
+    is multiplied by its row's weight. Unlike IBk, test rows never widen the ranges, so no prediction depends on
+    which other rows are tested.
+
+    Parameters
+    ----------
+    k : int, default 1
+        The number of neighbours (IBk's ``-K``).
+    weighting : {"none", "inverse"}, default "none"
+        "inverse" divides each vote by its distance (``-I``).
+
+    Examples
+    --------
+    >>> KNN(k=3).fit([[0], [1], [2], [8], [9]], list("aaabb")).predict([[3], [7]]).tolist()
+    ['a', 'b']
+    """
+
+    def __init__(self, k: int = 1, weighting: str = "none") -> None:
+        self.k = k
+        self.weighting = weighting
+
+    @property
+    def view(self) -> View:
+        return "raw"
+
+    def fit_arrays(self, X: np.ndarray, cards: np.ndarray, y: np.ndarray, n_classes: int, weights: np.ndarray) -> None:
+        self._numeric = cards == 0
+        values = X[:, self._numeric]
+        self._low = values.min(axis=0, where=np.isfinite(values), initial=np.inf)
+        self._high = values.max(axis=0, where=np.isfinite(values), initial=-np.inf)
+        self._blocks = _in_blocks(self._scale(X))
+        self._y, self._weights, self._n_classes = y.copy(), weights.copy(), n_classes
+
+    def predict_arrays(self, X: np.ndarray) -> Output:
+        votes = np.full((len(X), self._n_classes), 1 / max(len(self._y), 1))
+        k, inverse = int(min(self.k, max(len(self._y), 1))), self.weighting == "inverse"
+        # Copies, because a model that joblib has mapped from disk is read-only.
+        arrays = (
+            np.require(array, requirements="W") for array in (self._blocks, self._numeric, self._y, self._weights)
+        )
+        _vote(*arrays, self._scale(X), k, inverse, votes)
+        return Output(votes / votes.sum(axis=1, keepdims=True))
+
+    def _scale(self, X: np.ndarray) -> np.ndarray:
+        """Map each numeric attribute's training range to [0, 1], or all its values to 0 if it has no range.
+
+        An infinite value becomes the nearer end of the range.
+        """
+        spread = self._high > self._low
+        low, high = np.where(spread, self._low, 0) / 2, np.where(spread, self._high, 1) / 2  # halves never overflow
+        values = X[:, self._numeric]
+        scaled = X.copy()
+        scaled[:, self._numeric] = np.where(np.isinf(values), values > 0, (values / 2 - low) / (high - low)) * spread
+        return scaled
+
+
+def _in_blocks(X: np.ndarray) -> np.ndarray:
+    """Blocks × attributes × rows of the block, padded with zeros."""
+    n_rows, n_attributes = X.shape
+    size = max(1, min(BLOCK, n_rows))
+    n_blocks = -(-n_rows // size)
+    padded = np.zeros((n_blocks * size, n_attributes))
+    padded[:n_rows] = X
+    return padded.reshape(n_blocks, size, n_attributes).transpose(0, 2, 1).copy()
+
+
+@njit(cache=True, nogil=True)
+def _squared_distances(block: np.ndarray, numeric: np.ndarray, row: np.ndarray, out: np.ndarray) -> None:
+    """Attributes are summed in their declared order, as rounding decides which rows tie."""
+    size = len(out)
+    for i in range(size):
+        out[i] = 0.0
+    for attribute in range(len(row)):
+        value = row[attribute]
+        if not numeric[attribute]:
+            for i in range(size):
+                out[i] += 0.0 if block[attribute, i] == value else 1.0
+        elif np.isnan(value):
+            for i in range(size):
+                other = block[attribute, i]
+                gap = 1.0 if np.isnan(other) else max(other, 1.0 - other)
+                out[i] += gap * gap
+        else:
+            farthest = max(value, 1.0 - value)
+            for i in range(size):
+                other = block[attribute, i]
+                gap = farthest if np.isnan(other) else other - value
+                out[i] += gap * gap
+
+
+@njit(cache=True, nogil=True)
+def _vote(
+    blocks: np.ndarray,
+    numeric: np.ndarray,
+    y: np.ndarray,
+    weights: np.ndarray,
+    X: np.ndarray,
+    k: int,
+    inverse: bool,
+    votes: np.ndarray,
+) -> None:
+    """Add each row's neighbours to its line of ``votes``."""
+    n_blocks, n_attributes, size = blocks.shape
+    distances = np.empty(size)
+    nearest = np.empty(k)
+    candidates = np.empty(len(y), np.int64)
+    candidate_distances = np.empty(len(y))
+    for row in range(len(X)):
+        nearest[:] = np.inf
+        limit = np.inf
+        n_candidates = 0
+        for block in range(n_blocks):
+            _squared_distances(blocks[block], numeric, X[row], distances)
+            for i in range(min(size, len(y) - block * size)):
+                distance = distances[i]
+                if distance <= limit:
+                    candidates[n_candidates] = block * size + i
+                    candidate_distances[n_candidates] = distance
+                    n_candidates += 1
+                    place = k - 1
+                    while place > 0 and nearest[place - 1] > distance:
+                        nearest[place] = nearest[place - 1]
+                        place -= 1
+                    nearest[place] = distance
+                    limit = nearest[k - 1]
+        for i in range(n_candidates):
+            if candidate_distances[i] <= limit:
+                vote = 1 / (np.sqrt(candidate_distances[i] / max(n_attributes, 1)) + 0.001) if inverse else 1.0
+                votes[row, y[candidates[i]]] += vote * weights[candidates[i]]
