@@ -1,5 +1,7 @@
 """One entry of an experiment file's ``datasets``."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from runner.settings import Settings
@@ -20,6 +22,11 @@ class DatasetSpec(Settings):
     drop: list[str] = []
     nominal: list[str] = []
     missing: dict[str, list[float | str]] = {}
+    sheet: str | None = None
+    header: bool | None = None
+    separator: str | None = Field(None, min_length=1, max_length=1)
+    decimal: Literal[".", ","] | None = None
+    dates: dict[str, str] = {}
     targets: list[str] | None = None
     map: list[str] | None = Field(None, min_length=2, max_length=2)
     subgroups: list[str] = []
