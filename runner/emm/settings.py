@@ -25,6 +25,7 @@ class EmmSettings(Settings):
     missing_targets: Literal["drop", "state"] = Field(
         "drop", description="leave out rows with a missing target, or make missing a value of its own"
     )
+    restarts: int = Field(0, ge=0, le=10_000, description="further climbs in each fit; the paper makes none")
     leading: int = Field(10, ge=1, le=100, description="most subgroups that the report leads with")
     max_overlap: float = Field(
         0.5, ge=0, le=1, description="greatest share of rows (intersection over union) common to two leading subgroups"
