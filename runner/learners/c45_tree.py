@@ -106,7 +106,7 @@ def _threshold(column: np.ndarray, by_value: np.ndarray, midpoint: float) -> flo
     low, high = 0, len(by_value)
     while high - low > 1:
         middle = (low + high) // 2
-        if column[by_value[middle]] - midpoint < EPSILON:
+        if column[by_value[middle]] <= midpoint:
             low = middle
         else:
             high = middle
