@@ -53,7 +53,7 @@ def common_stem(paths: list[str]) -> str:
     stems = [stem(path) for path in paths]
     if len(paths) == 1 and "{fold}" not in paths[0]:
         return stems[0]
-    shared = os.path.commonprefix([without_side(name).partition("{fold}")[0] for name in stems]).rstrip("-_. ")
+    shared = _common_start([without_side(name).partition("{fold}")[0] for name in stems]).rstrip("-_. ")
     return (
         shared or _file(paths[0].partition("{fold}")[0] + "x").parent.name.strip(".") or stems[0].replace("{fold}", "")
     )
@@ -65,7 +65,11 @@ def split_pair(paths: list[str]) -> tuple[str, str] | None:
     >>> split_pair(["a_TRAIN.arff", "contest.arff", "a_TEST.arff"])
     ('a_TRAIN.arff', 'a_TEST.arff')
     """
-    shared = len(os.path.commonprefix(paths).rpartition("/")[0])
+    shared = len(_common_start(paths).rpartition("/")[0])
     train = next((path for path in paths if _TRAIN.search(path[shared:])), None)
     test = next((path for path in paths if _TEST.search(path[shared:]) and path != train), None)
     return (train, test) if train and test else None
+
+
+def _common_start(texts: list[str]) -> str:
+    return os.path.commonprefix(texts)  # noqa: RUF071 (characters are meant, not folders)

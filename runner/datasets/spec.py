@@ -16,7 +16,7 @@ class DatasetSpec(Settings):
     test: str | None = None
     optional: bool = False
     encoding: str | None = None
-    class_: str | None = Field(None, alias="class")
+    class_: str | None = Field(default=None, alias="class")
     positive: str | None = None
     group: str | None = None
     drop: list[str] = []
@@ -24,9 +24,9 @@ class DatasetSpec(Settings):
     missing: dict[str, list[float | str]] = {}
     sheet: str | None = None
     header: bool | None = None
-    separator: str | None = Field(None, min_length=1, max_length=1)
+    separator: str | None = Field(default=None, min_length=1, max_length=1)
     decimal: Literal[".", ","] | None = None
     dates: dict[str, str] = {}
     targets: list[str] | None = None
-    map: list[str] | None = Field(None, min_length=2, max_length=2)
+    map: list[str] | None = Field(default=None, min_length=2, max_length=2)
     subgroups: list[str] = []

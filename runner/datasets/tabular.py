@@ -1,0 +1,126 @@
+"""CSV, TSV and xlsx files as tables."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from runner.datasets.joining import check_same_header
+from runner.datasets.model import Attribute
+from runner.datasets.spec import DatasetSpec
+from runner.datasets.tabular_csv import split_rows
+from runner.datasets.tabular_layout import MISSING_WORDS, Table, find_table
+from runner.datasets.tabular_numbers import NumberReader
+from runner.datasets.tabular_xlsx import sheet_rows
+from runner.datasets.text import ZIP_MAGIC, decode, quoted, read_bytes, unify_line_ends
+from runner.errors import InputError
+from runner.settings import DEFAULT_LIMITS, Limits
+
+_FOREIGN = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file; save it as xlsx or CSV, without a password",
+    b"PAR1\x15": "a Parquet file; save it as CSV",
+    b"$FL2": "an SPSS file; save it as CSV",
+    b"%PDF-": "a PDF document, not a data file",
+    b"<?xml": "XML, not a data file; in Weka, save the data as ARFF",
+    b"\xac\xed\x00\x05": "a serialised Java object; in Weka, save the data as ARFF",
+}
+_SUMMARY_WORDS = frozenset(["total", "totals", "grand total", "sum", "mean", "average"])
+
+
+def read_rows(
+    path: Path | str,
+    *,
+    text_columns: Collection[int] = (),
+    encoding: str | None = None,
+    limits: Limits = DEFAULT_LIMITS,
+) -> pd.DataFrame:
+    """`parse_rows` for a CSV, TSV or xlsx file."""
+    content = read_content(Path(path), str(path), encoding, limits)
+    return parse_rows(content, str(path), text_columns=text_columns, limits=limits)
+
+
+def parse_rows(
+    content: str | bytes, source: str, *, text_columns: Collection[int] = (), limits: Limits = DEFAULT_LIMITS
+) -> pd.DataFrame:
+    r"""A table with a header, such as one of scores, from text or a workbook's bytes. The index holds line numbers.
+
+    A number becomes a float, except in the columns at the positions ``text_columns``; other cells stay text, and an
+    empty one is NaN. A column of only numbers and signs for a missing value is float64. An unnamed first column is "".
+
+    >>> parse_rows("Scores\n\ndata;NB\n007;81,5\n", "scores.csv", text_columns=[0]).to_dict("index")
+    {4: {'data': '007', 'NB': 81.5}}
+    """
+    table = parse_table(content, source, DatasetSpec(header=True), limits)
+    reader, columns = NumberReader(table), {}
+    for position, (name, cells) in enumerate(zip(table.names, table.cells.T, strict=True)):
+        values = np.full(len(cells), np.nan) if position in text_columns else reader.read(name, cells)
+        is_text = np.isnan(values) & (cells != "")
+        if position not in text_columns and all(cell.lower() in MISSING_WORDS for cell in cells[is_text].tolist()):
+            columns[name] = values
+        else:
+            columns[name] = np.where(is_text, cells.astype(object), values.astype(object))
+    return pd.DataFrame(columns, index=pd.Index(table.lines, name="line"))
+
+
+def read_content(path: Path, source: str, encoding: str | None, limits: Limits) -> str | bytes:
+    """The file's text, or the bytes of a workbook."""
+    content = read_bytes(path, source, limits)
+    if content.startswith(ZIP_MAGIC):
+        return content
+    for magic, what in _FOREIGN.items():
+        if content.startswith(magic):
+            raise InputError(f"{source}: this is {what}")
+    text = decode(content, source, encoding)
+    del content  # or three copies would be held at once
+    return unify_line_ends(text)
+
+
+def parse_table(content: str | bytes, source: str, spec: DatasetSpec, limits: Limits) -> Table:
+    remarks: list[str] = []
+    if isinstance(content, bytes):
+        rows, separator = sheet_rows(content, source, spec.sheet, limits, remarks), ""
+    elif "\0" in content:
+        raise InputError(f"{source}, line {content.count(chr(10), 0, content.index(chr(0))) + 1}: this is not text")
+    else:
+        rows, separator = split_rows(unify_line_ends(content), source, spec.separator, limits)
+    table = find_table(rows, source, spec.header, limits)
+    table.separator = separator
+    table.warnings += remarks
+    return table
+
+
+def drop_margins(table: Table, spec: DatasetSpec) -> None:
+    """Remove what is in the table but is not data: a last row of totals, and the index that pandas and R add."""
+    first = table.cells[:, 0]
+    if len(first) > 2 and first[-1].lower().rstrip(":") in _SUMMARY_WORDS and (first == first[-1]).sum() == 1:
+        table.warnings.append(
+            f"{table.where(len(first) - 1)} starts with {quoted(first[-1])} and is left out as a summary."
+        )
+        table.keep_rows(slice(-1))
+    if table.names[0] == "":
+        table.names[0] = "column1"
+        is_index = len(set(table.cells[:, 0].tolist())) == len(table.cells)
+        if "column1" in table.names[1:] or (is_index and "column1" not in (spec.class_, spec.group, *spec.drop)):
+            table.notes.append("The first column has no name and is left out as a row index.")
+            table.names, table.cells = table.names[1:], table.cells[:, 1:]
+
+
+def stack(tables: list[Table]) -> Table:
+    """The rows of several files as one table, so that their columns are typed together."""
+    if len(tables) == 1:
+        return tables[0]
+    headers = [[Attribute(name, "string") for name in table.names] for table in tables]
+    sources = [table.sources[0][1] for table in tables]
+    for header, source in zip(headers, sources, strict=True):
+        check_same_header(headers[0], header, sources[0], source)
+    starts = np.cumsum([0, *(len(table.cells) for table in tables)]).tolist()
+    return Table(
+        tables[0].names,
+        np.concatenate([table.cells for table in tables]),
+        np.concatenate([table.lines for table in tables]),
+        list(zip(starts, sources, strict=False)),
+        tables[0].separator,
+        list(dict.fromkeys(note for table in tables for note in table.notes)),
+        list(dict.fromkeys(warning for table in tables for warning in table.warnings)),
+    )

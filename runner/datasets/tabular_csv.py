@@ -1,0 +1,81 @@
+"""Delimited text as rows of cells."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from runner.datasets.size_limits import check_cells
+from runner.errors import InputError
+from runner.settings import Limits
+
+Row = tuple[int, list[str]]
+"""A line's number and its cells."""
+
+_SEPARATORS = "\t;,|"
+"""In order of preference: commas also occur inside numbers, so they lose a tie."""
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_FILLED_LINE = re.compile(r"[^\n]+\n?")
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
+_SINGLE_QUOTED = re.compile(r"(?:^|[,;\t|])'(?:[^'\\\n]|\\.)*+'(?:$|[,;\t|])", re.MULTILINE)
+_DOUBLE_QUOTED = re.compile(r'(?:^|[,;\t|]) *"', re.MULTILINE)
+
+
+def split_rows(text: str, source: str, separator: str | None, limits: Limits) -> tuple[Iterator[Row], str]:
+    """The rows, and the separator that was given or found."""
+    hint = _EXCEL_HINT.match(text)
+    start = hint.end() if hint else 0
+    sample = [line[0] for line in islice(_FILLED_LINE.finditer(text, start, start + 4_000_000), 200)]
+    dialect: dict[str, Any] = {"skipinitialspace": True}
+    if _SINGLE_QUOTED.search(head := "".join(sample)) and not _DOUBLE_QUOTED.search(head):  # as Weka saves CSV
+        dialect |= {"quotechar": "'", "escapechar": "\\"}
+    separator = separator or (hint[1] if hint else _find_separator(sample, dialect))
+    if separator in "\"'\\\r\n":
+        raise InputError(f"{source}: {separator!r} cannot be a separator")
+    check_cells(text.count(separator), source, limits)
+    lines = (line[0] for line in _LINE.finditer(text, start))
+    if separator == " ":
+        lines = (line.rstrip() + "\n" for line in lines)
+    return _rows(lines, 2 if hint else 1, source, dialect | {"delimiter": separator}), separator
+
+
+def _find_separator(sample: list[str], dialect: dict[str, Any]) -> str:
+    """The one that gives the most rows the same number of cells. Spaces count only if nothing else does."""
+
+    def regular_rows(separator: str) -> int:
+        try:
+            rows = csv.reader((line.strip(" \n") for line in sample), delimiter=separator, **dialect)
+            return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+        except csv.Error:
+            return 0
+
+    best = max(_SEPARATORS, key=regular_rows)
+    if regular_rows(best) <= len(sample) / 2 and regular_rows(" ") > 0.8 * len(sample):
+        return " "
+    return best if regular_rows(best) else ","
+
+
+def _rows(lines: Iterable[str], first_line: int, source: str, dialect: dict[str, Any]) -> Iterator[Row]:
+    reader = csv.reader(lines, **dialect)
+    line = first_line
+    try:
+        for cells in reader:
+            following = first_line + reader.line_num
+            if following > line + 1 and _swallowed_rows(cells, dialect["delimiter"]):
+                raise csv.Error
+            if cells:
+                yield line, cells
+            line = following
+    except csv.Error:
+        raise InputError(f"{source}, line {line}: a quote is not closed, or a cell is far too long") from None
+
+
+def _swallowed_rows(cells: list[str], separator: str) -> bool:
+    """Whether a cell of several lines is really other rows, run together by a stray quote."""
+    for cell in cells:
+        inner = [line for line in cell.split("\n")[1:] if line.strip()]
+        if inner and all(line.count(separator) >= max(len(cells) - 1, 1) for line in inner):
+            return True
+    return False

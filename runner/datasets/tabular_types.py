@@ -1,0 +1,218 @@
+"""Gives each column of a table its type: numeric, date, nominal or string."""
+
+import re
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from runner.datasets.column_keys import class_column, is_code, missing_codes, report_codes
+from runner.datasets.java_dates import DatePattern
+from runner.datasets.model import Attribute, Dataset, number_label
+from runner.datasets.spec import DatasetSpec
+from runner.datasets.tabular_layout import MISSING_WORDS, Table
+from runner.datasets.tabular_numbers import NumberReader
+from runner.datasets.tabular_values import date_readings, looks_like_date, read_dates, read_number
+from runner.datasets.text import quoted
+from runner.errors import InputError
+
+_MISSING_LABELS = frozenset(["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>"])
+_SWITCHES = ({"true", "false"}, {"yes", "no"})
+_LONG_OR_PADDED = re.compile(r"-?(0\d+|\d{16,})")
+
+Typed = tuple[Attribute, Any]
+
+
+def to_dataset(table: Table, spec: DatasetSpec, relation: str) -> Dataset:
+    """Type the columns, following the keys of ``spec``. Dropped columns are never looked at."""
+    typer = _Typer(table, spec)
+    typed = [typer.column(name, table.cells[:, j]) for j, name in enumerate(table.names) if name not in spec.drop]
+    frame = pd.DataFrame({attribute.name: values for attribute, values in typed}, copy=False)
+    dataset = Dataset(
+        relation, [attribute for attribute, _ in typed], frame, notes=table.notes, warnings=table.warnings
+    )
+    if typer.numbers.comma_columns:
+        dataset.notes.append("Numbers are read with a decimal comma.")
+    if typer.missing_words:
+        dataset.notes.append(f"Read as missing values: {', '.join(map(quoted, sorted(typer.missing_words)))}.")
+    report_codes(dataset, spec, typer.coded)
+    return dataset
+
+
+def plainly_classes(values: np.ndarray) -> bool:
+    """Whether numbers are class codes: two values, a few recurring whole ones, or many that count from 0 or 1.
+
+    >>> plainly_classes(np.array([2.0, 4, 4, 2, 7, 7])), plainly_classes(np.array([31.0, 45, 52, 45]))
+    (True, False)
+    """
+    known = values[~np.isnan(values)]
+    distinct = np.unique(known)
+    if len(distinct) <= 2 or (distinct % 1).any():
+        return 0 < len(distinct) <= 2
+    are_counted = distinct[0] in (0, 1) and distinct[-1] - distinct[0] < 1.1 * len(distinct)
+    return len(known) >= 2 * len(distinct) and (len(distinct) <= 20 or bool(are_counted))
+
+
+class _Typer:
+    def __init__(self, table: Table, spec: DatasetSpec) -> None:
+        self._table, self._spec = table, spec
+        self._classes = set(spec.targets or [class_column(spec, table.names)])
+        self.numbers = NumberReader(table, spec.decimal)
+        self.coded: dict[str, int] = {}
+        self.missing_words: set[str] = set()
+
+    def column(self, name: str, cells: np.ndarray) -> Typed:
+        cells = self._without_codes(name, cells)
+        if name in self._spec.dates:
+            return self._dates(name, cells, self._spec.dates[name])
+        if name == self._spec.group:
+            return self._nominal(name, cells)
+        values = self.numbers.read(name, cells)
+        others = set(cells[np.isnan(values)].tolist())
+        words = {cell for cell in others if cell.lower() not in MISSING_WORDS}
+        if name in self._spec.nominal:
+            return self._nominal(name, cells, None if words or _may_be_labels(others) else values)
+        if not words and (not np.isnan(values).all() or others <= {"", "?"} | _MISSING_LABELS):
+            return self._numbers(name, cells, values, others)
+        if sum(map(looks_like_date, words)) > len(words) / 2 and (dates := self._dates(name, cells)):
+            return dates
+        self._check_strays(name, cells, values, words)
+        attribute, labels = self._nominal(name, cells)
+        known = np.count_nonzero(labels.codes >= 0)
+        if name not in self._classes and known >= 20 and len(attribute.values) >= 0.95 * known:
+            return Attribute(name, "string"), pd.Series(
+                [None if pd.isna(text) else text for text in labels], dtype=object
+            )
+        return attribute, labels
+
+    def _without_codes(self, name: str, cells: np.ndarray) -> np.ndarray:
+        if not (codes := missing_codes(self._spec, name)):
+            return cells
+        positions, distinct = pd.factorize(cells.astype(object))
+        coded = [is_code(cell, codes) or ("," in cell and self._is_comma_code(cell, codes)) for cell in distinct]
+        hit = np.array(coded, bool)[positions]
+        self.coded[name] = int(hit.sum())
+        return np.where(hit, "", cells)
+
+    def _is_comma_code(self, cell: str, codes: list[float | str]) -> bool:
+        readings = [read_number(cell, mark) for mark in self._spec.decimal or ".,"]
+        return any(is_code(str(number), codes) for number in readings if not np.isnan(number))
+
+    def _numbers(self, name: str, cells: np.ndarray, values: np.ndarray, others: set[str]) -> Typed:
+        if name in self._classes and (plainly_classes(values) or self._spec.positive is not None):
+            self._table.notes.append(f"The numbers in {quoted(name)} are read as classes.")
+            return self._nominal(name, cells, None if _may_be_labels(others) else values)
+        self.missing_words |= others - {"", "?"}
+        return Attribute(name, "numeric"), values
+
+    def _check_strays(self, name: str, cells: np.ndarray, values: np.ndarray, words: set[str]) -> None:
+        """Refuse a column of numbers with a few words among them; labels such as 2, 4 and "more" get a warning."""
+        numbers = values[~np.isnan(values)]
+        is_word = pd.Series(cells.astype(object)).isin(words).to_numpy()
+        count, distinct = int(is_word.sum()), len(np.unique(numbers))
+        if not count or not distinct:
+            return
+        row = int(is_word.argmax())
+        are_measured = distinct > 10 or (distinct > 2 and bool((numbers % 1).any()))
+        is_rare = count <= max(1, len(numbers) / 10) < len(numbers) and name not in self._classes
+        if is_rare or (are_measured and (len(words) <= 3 or count <= len(numbers) / 4)):
+            raise InputError(
+                f"{self._table.where(row)}: {quoted(cells[row])} in {quoted(name)} is not a number like the "
+                f"{len(numbers):,} others. Correct it, or give the dataset the key missing = "
+                f"{{ {quoted(name)} = [{quoted(cells[row])}] }} or nominal = [{quoted(name)}]"
+            )
+        if (count < len(numbers) and name not in self._classes) or (name in self._classes and len(words) == 1):
+            self._table.warnings.append(
+                f"{quoted(name)} mixes numbers with words, such as {quoted(cells[row])}, and is read as nominal. "
+                "List it under `nominal` to confirm that, or list the words under `missing`."
+            )
+
+    def _dates(self, name: str, cells: np.ndarray, pattern: str | None = None) -> Any:
+        """The column as dates; None if no pattern is given and most cells fit none."""
+        gaps = pd.Series(cells.astype(object)).map(lambda cell: cell.lower() in MISSING_WORDS).astype(bool)
+        codes, found = pd.factorize(pd.Series(cells.astype(object)).mask(gaps))
+        distinct = found.tolist()
+        try:
+            readings = (
+                {pattern: read_dates(distinct, [DatePattern(pattern)])} if pattern else dict(date_readings(distinct))
+            )
+        except ValueError as error:
+            raise InputError(f"{self._table.sources[0][1]}: `dates` of {quoted(name)}: {error}") from None
+        failures = {form: int(np.isnan(values).sum()) for form, values in readings.items()}
+        best = min(failures, key=failures.__getitem__, default=None)
+        if best is None or (not pattern and failures[best] > len(distinct) / 2):
+            return None
+
+        def refusal(wrong: np.ndarray, reason: str) -> InputError:
+            row = int(np.argmax(codes == wrong.argmax()))
+            return InputError(f"{self._table.where(row)}: {quoted(cells[row])} in {quoted(name)} {reason}")
+
+        if failures[best]:
+            raise refusal(
+                np.isnan(readings[best]), f"is not a date of the form {best}; correct it or list it under `missing`"
+            )
+        for form, values in readings.items():
+            if not failures[form] and (differ := values != readings[best]).any():
+                key = f'dates = {{ {quoted(name)} = "{best}" }}'
+                raise refusal(
+                    differ, f"may be {best} or {form}; write it as 2024-12-31, or give the dataset a key like {key}"
+                )
+        return Attribute(name, "date", date_pattern=best), np.append(readings[best], np.nan)[codes].astype(
+            "datetime64[ms]"
+        )
+
+    def _nominal(self, name: str, cells: np.ndarray, values: np.ndarray | None = None) -> Typed:
+        """Labels in order of appearance, as Weka has them; or, given their ``values``, numbers in rising order."""
+        codes, found = pd.factorize(cells.astype(object))
+        written = found.tolist()
+        if values is None:
+            labels = self._word_labels(name, written)
+            order = [label for label in labels if label is not None]
+        else:
+            numbers = values[np.unique(codes, return_index=True)[1]].tolist()
+            labels = [
+                None if np.isnan(number) else cell if _LONG_OR_PADDED.fullmatch(cell) else number_label(number)
+                for cell, number in zip(written, numbers, strict=True)
+            ]
+            order = [label for _, label in sorted(pair for pair in zip(numbers, labels, strict=True) if pair[1])]
+        self.missing_words |= {cell for cell, label in zip(written, labels, strict=True) if label is None} - {"", "?"}
+        declared = {label: code for code, label in enumerate(dict.fromkeys(order))}
+        recoded = np.array([-1 if label is None else declared[label] for label in labels], np.int64)[codes]
+        self._warn_of_twins(name, list(declared))
+        return Attribute(name, "nominal", tuple(declared)), pd.Categorical.from_codes(recoded, list(declared))
+
+    def _word_labels(self, name: str, written: list[str]) -> list[str | None]:
+        missing = {"", "?"} | _MISSING_LABELS
+        known = [cell for cell in written if cell not in missing]
+        if (
+            "NA" in written
+            and known
+            and all(re.fullmatch("[A-Z]{2,5}", cell) for cell in known)
+            and any(len(cell) == 2 and cell != "NO" for cell in known)
+        ):
+            missing.remove("NA")
+            self._table.warnings.append(
+                f'"NA" in {quoted(name)} is kept as a value, like {quoted(known[0])}. If it is not, list it under `missing`.'
+            )
+        spellings = {cell.lower(): cell for cell in reversed(known)}
+        if not any(spellings.keys() <= switch for switch in _SWITCHES):
+            spellings = {}
+        return [
+            None if cell in missing else spellings.get(cell.lower()) or re.sub(r"^(-?\d+)[.,]0\Z", r"\1", cell)
+            for cell in written
+        ]
+
+    def _warn_of_twins(self, name: str, labels: list[str]) -> None:
+        alike = defaultdict(list)
+        for label in labels:
+            alike[" ".join(label.casefold().rstrip(".").split()).lstrip("0")].append(label)
+        if twins := next((group for group in alike.values() if len(group) > 1), None):
+            self._table.warnings.append(
+                f"{quoted(name)} has both {quoted(twins[0])} and {quoted(twins[1])}, which count as different values."
+            )
+
+
+def _may_be_labels(cells: set[str]) -> bool:
+    """Whether cells such as "none" or "-" are among them: missing among measurements, but labels among labels."""
+    return not cells <= {"", "?", "."} | _MISSING_LABELS
