@@ -111,7 +111,7 @@ def _notes(name: str, scores: Scores, overall: Ranking) -> list[str]:
     if wholly.any() and name != "complexity":
         notes.append(
             f"There is no {LABELS[name]} for {listing(scores.values.columns[wholly.any(axis=0)])} on "
-            f"{listing(scores.values.index[wholly.any(axis=1)])}: it is undefined there, or the source does not give it."
+            f"{listing(scores.values.index[wholly.any(axis=1)])}: it is undefined, or the source does not give it."
         )
     if left_out := overall.left_out_learners + overall.left_out_datasets:
         notes.append(f"For lack of scores, means and ranks leave out {listing(left_out)}.")

@@ -175,9 +175,9 @@ class Cells:
             if len(rows) == 1:
                 for name in METRICS:
                     figures[name][number] = given[name][rows[0]]
-            elif joined[number] is None:
-                sizes = given["n_test"][rows]
-                for name, power in _ROW_MEANS.items():
+            sizes = given["n_test"][rows]
+            for name, power in _ROW_MEANS.items():
+                if np.isnan(figures[name][number]) and sizes.sum() > 0:
                     figures[name][number] = (given[name][rows] ** power @ sizes / sizes.sum()) ** (1 / power)
         return pd.DataFrame(figures).groupby(np.array([place for place, _, _ in repeats], dtype=int)).mean()
 

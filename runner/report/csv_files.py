@@ -1,7 +1,9 @@
 """The report's CSV files, written so that a spreadsheet never takes a name for a formula."""
 
+import csv
 import json
 import re
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -42,7 +44,9 @@ def _for_csv(column: pd.Series) -> pd.Series:
 def to_csv(frame: pd.DataFrame) -> str:
     """The frame without its index: numbers in full, counts without a decimal point, NaN as an empty cell."""
     safe = pd.DataFrame({number: _for_csv(column) for number, (_, column) in enumerate(frame.items())})
-    return safe.to_csv(index=False, header=[escape(name) for name in frame.columns], lineterminator="\n")
+    write = partial(safe.to_csv, index=False, header=[escape(name) for name in frame.columns], lineterminator="\n")
+    text = write()
+    return write(quoting=csv.QUOTE_ALL) if "\r" in text else text  # or a carriage return would start a new row
 
 
 def predictions_frame(study: Study) -> pd.DataFrame:

@@ -1,0 +1,49 @@
+"""Small studies for the tests of the analysis."""
+
+from itertools import product
+
+import numpy as np
+
+from runner.settings import ReportOptions
+from runner.study import DatasetInfo, Fit, LearnerInfo, Predictions, Study
+
+STRATEGIES = ["none", "best_logl", "threshold_logl", "first", "intersection", "union"]
+
+
+def score_table(columns, score="higher", **options):
+    """A figure per learner and dataset; None is a missing cell."""
+    datasets = [f"d{number + 1}" for number in range(len(next(iter(columns.values()))))]
+    fits = [
+        Fit(dataset, learner, fold=0, metrics={"score": value})
+        for learner, values in columns.items()
+        for dataset, value in zip(datasets, values, strict=True)
+        if value is not None
+    ]
+    return study_of(fits, datasets, score=score, options=ReportOptions(**options))
+
+
+def study_of(fits, datasets=None, learners=None, **fields):
+    datasets = datasets or dict.fromkeys(fit.dataset for fit in fits)
+    learners = learners or [LearnerInfo(name, "table", name) for name in dict.fromkeys(fit.learner for fit in fits)]
+    infos = [each if isinstance(each, DatasetInfo) else DatasetInfo(each) for each in datasets]
+    return Study("A study", infos, learners, fits, **fields)
+
+
+def folds_of(dataset, learner, values, metric="accuracy", **fields):
+    """One cross-validation with ready-made figures."""
+    fields = {"folds": f"cv:{len(values)}:1", "n_train": 10 * (len(values) - 1), "n_test": 10} | fields
+    return [Fit(dataset, learner, fold=i + 1, metrics={metric: value}, **fields) for i, value in enumerate(values)]
+
+
+def grid(entry, kind="multidn", settings=None, **axes):
+    variants = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+    names = [f"{entry} ({', '.join(f'{key}={value}' for key, value in each.items())})" for each in variants]
+    return [
+        LearnerInfo(name, kind, entry, (settings or {}) | each, each)
+        for name, each in zip(names, variants, strict=True)
+    ]
+
+
+def hard(actual, predicted):
+    """Predictions without probabilities."""
+    return Predictions(np.arange(len(actual)), np.array(actual), np.array(predicted), None)
