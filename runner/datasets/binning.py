@@ -13,39 +13,45 @@ from itertools import count, pairwise
 import numpy as np
 from numba import njit
 
+from runner.datasets.sorting import sort_known
+
 _LARGEST = sys.float_info.max
 _LN2 = math.log(2)
 _ROUNDING = 1e-10
 """A bound on the running entropy's error, relative to the largest of its terms."""
 
 
-def mdl_cuts(X: np.ndarray, columns: np.ndarray, y: np.ndarray, weights: np.ndarray) -> list[np.ndarray]:
+def mdl_cuts(
+    X: np.ndarray, columns: np.ndarray, y: np.ndarray, weights: np.ndarray, *, as_repeats: bool = False
+) -> list[np.ndarray]:
     """The rising cut points of each of ``columns``. Missing values are ignored; every row must have a class.
 
     As in Weka, weights count in the entropies, but naming a cut costs log2(rows - 1) bits whatever the rows weigh.
-    So a row of weight 2 is nearly, but not quite, two rows.
+    So a row of weight 2 is nearly, but not quite, two rows. With ``as_repeats`` it is exactly two, and a row of
+    weight 0 is absent, which is what scikit-learn's ``sample_weight`` promises.
 
     >>> X = np.arange(8.0).reshape(8, 1)
     >>> mdl_cuts(X, np.array([0]), np.array([0, 0, 0, 0, 1, 1, 1, 1]), np.ones(8))
     [array([3.5])]
     """
+    if as_repeats:
+        X, y, weights = X[weights > 0], y[weights > 0], weights[weights > 0]
     if not len(columns) or not len(y):
         return [np.empty(0) for _ in columns]
-    y = np.require(y, np.int32, "CW")
-    weights = np.require(weights, np.float64, "CW")
+    y, weights = np.asarray(y, np.int32), np.asarray(weights, np.float64)
     n_classes = int(y.max()) + 1
-    # Whole weights add up to the same in any order. Others are taken row by row, in an order that no machine changes.
+    # Whole weights add up to the same in any order. Others are taken row by row, because in Weka what rounding
+    # leaves of a class's weight counts as that class being present.
     whole = bool((weights == np.floor(weights)).all() and weights.sum() < 2**53)
     counts = np.arange(len(y) + 1.0 if whole else 1.0)
     table = counts * np.log(np.maximum(counts, 1))
+    equal = np.ptp(weights) == 0
     cuts = []
     for column in columns:
-        values = np.array(X[:, column], dtype=np.float64)
-        order = np.argsort(values, kind=None if whole else "stable")
-        order = order[: len(values) - np.count_nonzero(np.isnan(values))]
-        classes, masses, ends, may_cut = _pack_runs(values, order, y, weights, n_classes, whole)
-        above = ends[_split_runs(classes, masses, ends, may_cut, n_classes, table)]
-        cuts.append(_midpoints(values, order, above))
+        values, rows = sort_known(X[:, column])
+        row_weights = np.full(len(rows), weights[0]) if equal else weights[rows]
+        classes, masses, ends, may_cut = _pack_runs(values, y[rows], row_weights, n_classes, whole)
+        cuts.append(_midpoints(values, ends[_split_runs(classes, masses, ends, may_cut, n_classes, table, as_repeats)]))
     return cuts
 
 
@@ -63,19 +69,20 @@ def bin_labels(cuts: np.ndarray) -> tuple[str, ...]:
 
 
 def _format_cut(cut: float, decimals: int) -> str:
-    if math.isinf(cut):
+    if abs(cut) >= _LARGEST:
         return str(cut)
-    exact = Decimal(repr(cut)) if cut.is_integer() else Decimal(cut)
+    # Java rounds the binary value, but goes by the shortest digits of whole numbers and of half the last decimal.
+    exact = Decimal(repr(cut)) if cut.is_integer() or abs(cut) == 5e-7 else Decimal(cut)
     rounded = exact.quantize(Decimal(1).scaleb(-decimals), context=Context(prec=700, rounding=ROUND_HALF_UP))
     return f"{rounded:f}".rstrip("0").rstrip(".")
 
 
 @njit(cache=True, nogil=True)
-def _midpoints(values: np.ndarray, order: np.ndarray, above: np.ndarray) -> np.ndarray:
+def _midpoints(values: np.ndarray, above: np.ndarray) -> np.ndarray:
     """The cut just below each of the sorted positions ``above``. It parts infinite values from finite ones too."""
     cuts = np.empty(len(above))
     for i in range(len(above)):
-        low, high = values[order[above[i] - 1]], values[order[above[i]]]
+        low, high = values[above[i] - 1], values[above[i]]
         if high == np.inf:
             cuts[i] = _LARGEST
         elif abs(low + high) == np.inf:
@@ -87,14 +94,14 @@ def _midpoints(values: np.ndarray, order: np.ndarray, above: np.ndarray) -> np.n
 
 @njit(cache=True, nogil=True)
 def _pack_runs(
-    values: np.ndarray, order: np.ndarray, y: np.ndarray, weights: np.ndarray, n_classes: int, merge: bool
+    values: np.ndarray, y: np.ndarray, weights: np.ndarray, n_classes: int, merge: bool
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Sorted rows as runs: each one's class and weight, and whether a cut may follow it, after how many rows.
 
     With ``merge``, the rows of one value make one run per class, and neighbouring values that hold one and the same
     class make a single run, since the best cut never lies between them (Fayyad and Irani's boundary points).
     """
-    n_rows = len(order)
+    n_rows = len(values)
     classes = np.empty(n_rows, np.int32)
     masses = np.empty(n_rows)
     ends = np.empty(n_rows, np.int64)
@@ -102,29 +109,34 @@ def _pack_runs(
     run_of_class = np.full(n_classes, -1)
     n_runs = first_of_value = 0
     previous_pure = False
-    for position in range(n_rows):
-        row = order[position]
+    for row in range(n_rows):
         if merge and run_of_class[y[row]] >= first_of_value:
             masses[run_of_class[y[row]]] += weights[row]
         else:
             classes[n_runs], masses[n_runs] = y[row], weights[row]
             run_of_class[y[row]] = n_runs
             n_runs += 1
-        if position + 1 < n_rows and values[row] == values[order[position + 1]]:
+        if row + 1 < n_rows and values[row] == values[row + 1]:
             continue
         pure = merge and n_runs == first_of_value + 1 and masses[first_of_value] > 0
         if pure and previous_pure and classes[n_runs - 2] == y[row]:
             n_runs -= 1
             masses[n_runs - 1] += masses[n_runs]
             run_of_class[y[row]] = -1
-        ends[n_runs - 1], may_cut[n_runs - 1] = position + 1, True
+        ends[n_runs - 1], may_cut[n_runs - 1] = row + 1, True
         first_of_value, previous_pure = n_runs, pure
     return classes[:n_runs], masses[:n_runs], ends[:n_runs], may_cut[:n_runs]
 
 
 @njit(cache=True, nogil=True)
 def _split_runs(
-    classes: np.ndarray, masses: np.ndarray, ends: np.ndarray, may_cut: np.ndarray, n_classes: int, table: np.ndarray
+    classes: np.ndarray,
+    masses: np.ndarray,
+    ends: np.ndarray,
+    may_cut: np.ndarray,
+    n_classes: int,
+    table: np.ndarray,
+    as_repeats: bool,
 ) -> np.ndarray:
     """Whether a cut follows each run. The leftmost unfinished range is cut until the rule refuses, then the next."""
     is_cut = np.zeros(len(classes), np.bool_)
@@ -134,7 +146,9 @@ def _split_runs(
     start = depth = 0
     while depth >= 0 and start < len(classes):
         stop = stops[depth]
-        n_rows = ends[stop - 1] - (ends[start - 1] if start else 0)
+        n_rows = float(ends[stop - 1] - (ends[start - 1] if start else 0))
+        if as_repeats:
+            n_rows = masses[start:stop].sum()
         best = _best_cut(
             classes[start:stop], masses[start:stop], may_cut[start:stop], n_rows, n_classes, table, estimates
         )
@@ -153,12 +167,12 @@ def _best_cut(
     classes: np.ndarray,
     masses: np.ndarray,
     may_cut: np.ndarray,
-    n_rows: int,
+    n_rows: float,
     n_classes: int,
     table: np.ndarray,
     estimates: np.ndarray,
 ) -> int:
-    """The run after which a cut leaves the least entropy, the first on a tie; -1 if that cut does not pay for itself."""
+    """The run after which a cut leaves least entropy, the first on a tie; -1 if that cut does not pay for itself."""
     total = np.zeros(n_classes)
     for run in range(len(classes)):
         total[classes[run]] += masses[run]
@@ -181,7 +195,7 @@ def _best_cut(
             if remaining < least:
                 best, least = run, remaining
                 cost = present_below * entropy_below + present_above * entropy_above - present * entropy
-    cost += math.log2(n_rows - 1) + present * math.log2(3) + math.log2(1 - 2 * math.pow(3, -present))
+    cost += math.log2(max(n_rows - 1, 1.0)) + present * math.log2(3) + math.log2(1 - 2 * math.pow(3, -present))
     return best if entropy - least > cost / size else -1
 
 

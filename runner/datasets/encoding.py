@@ -100,13 +100,20 @@ class NumberEncoder(Encoder):
 
 
 def fit_encoder(
-    view: View, X: np.ndarray, cards: np.ndarray, y: np.ndarray, n_classes: int, weights: np.ndarray
+    view: View,
+    X: np.ndarray,
+    cards: np.ndarray,
+    y: np.ndarray,
+    n_classes: int,
+    weights: np.ndarray,
+    *,
+    as_repeats: bool = False,
 ) -> Encoder:
     """Learn a view from training rows.
 
     Means and modes are weighted, and the first value wins a tie. An attribute without any value is filled with 0 or its
     first value. In ``numeric`` and ``scaled``, an infinite value becomes the nearest finite training value, and a
-    column that is constant in training is scaled to 0 in every row.
+    column that is constant in training is scaled to 0 in every row. For ``as_repeats``, see `mdl_cuts`.
     """
     cards = np.array(cards, dtype=np.int64)
     _check_width(X, len(cards))
@@ -114,7 +121,7 @@ def fit_encoder(
         return Encoder(cards)
     X, weights = np.require(X, np.float64, "CW"), np.require(weights, np.float64, "CW")
     if view in ("binned", "binned_missing"):
-        bins = _fit_bins(X, cards, y, weights)
+        bins = _fit_bins(X, cards, y, weights, as_repeats)
         return replace(bins, fill=_modes(bins.transform(X), bins.cards, weights)) if view == "binned" else bins
     if view in ("numeric", "scaled"):
         return _fit_numbers(X, cards, weights, scale=view == "scaled")
@@ -152,11 +159,13 @@ def _check_width(X: np.ndarray, width: int) -> None:
         raise ValueError(f"expected rows of {width} attributes, but got an array of shape {X.shape}")
 
 
-def _fit_bins(X: np.ndarray, cards: np.ndarray, y: np.ndarray, weights: np.ndarray) -> BinEncoder:
+def _fit_bins(
+    X: np.ndarray, cards: np.ndarray, y: np.ndarray, weights: np.ndarray, as_repeats: bool = False
+) -> BinEncoder:
     if not (labelled := y >= 0).all():
         X, y, weights = X[labelled], y[labelled], weights[labelled]
     numeric = cards == 0
-    cuts = mdl_cuts(X, np.flatnonzero(numeric), y, weights)
+    cuts = mdl_cuts(X, np.flatnonzero(numeric), y, weights, as_repeats=as_repeats)
     n_cuts = np.zeros(len(cards), np.int64)
     n_cuts[numeric] = [len(points) for points in cuts]
     return BinEncoder(
@@ -222,7 +231,7 @@ def _one_hot(X: np.ndarray, cards: np.ndarray) -> np.ndarray:
 def _bin_rows(
     X: np.ndarray, cards: np.ndarray, numeric: np.ndarray, cuts: np.ndarray, starts: np.ndarray, fill: np.ndarray
 ) -> np.ndarray:
-    """Codes for all cells. A value equal to a cut goes to the lower bin; an undeclared nominal one counts as missing."""
+    """Codes for all cells. A value equal to a cut goes to the lower bin; an undeclared nominal one is missing."""
     codes = np.empty(X.shape, np.int32)
     for row in range(X.shape[0]):
         for j in range(X.shape[1]):

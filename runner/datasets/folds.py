@@ -19,7 +19,7 @@ Sides = tuple[np.ndarray, np.ndarray]
 
 
 def make_splits(
-    problem: Problem, *, folds: int | None = 10, train_percent: float | None = None, repeats: int = 1, seed: int = 1
+    problem: Problem, *, folds: int = 10, train_percent: float | None = None, repeats: int = 1, seed: int = 1
 ) -> list[Split]:
     """Every split of an experiment: the problem's given ones, else a percentage split if asked for, else folds.
 
@@ -34,7 +34,7 @@ def make_splits(
         for repeat in range(1, repeats + 1):
             random = JavaRandom(seed + repeat - 1)
             if train_percent is None:
-                sides = _cross_validation(y, groups, folds or 10, random)
+                sides = _cross_validation(y, groups, folds, random)
             else:
                 sides = [_percentage_split(y, groups, len(problem.classes), train_percent, random)]
             splits += [Split(repeat, fold, *pair) for fold, pair in enumerate(sides, 1)]

@@ -50,7 +50,7 @@ def _fill_parts(
     class_sizes: np.ndarray,
     shares: np.ndarray,
 ) -> np.ndarray:
-    """Put each group where it adds least to χ² between the parts' class counts and their due; on a tie, the emptiest."""
+    """Put each group where it adds least to χ² between class counts and their due; on a tie, in the emptiest part."""
     held = np.zeros((len(shares), len(class_sizes)))
     sizes = np.zeros(len(shares))
     parts = np.zeros(len(order), np.int64)

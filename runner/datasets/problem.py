@@ -107,7 +107,8 @@ def _class_codes(dataset: Dataset, target: Attribute) -> np.ndarray:
     if target.type in ("numeric", "string"):
         what = "numeric, and regression is not supported" if target.type == "numeric" else "a string attribute"
         raise InputError(
-            f'{subject} is {what}; if its values are labels, add nominal = ["{target.name}"] to the dataset, or else {other}'
+            f"{subject} is {what}; if its values are labels, "
+            f'add nominal = ["{target.name}"] to the dataset, or else {other}'
         )
     if target.type != "nominal":
         raise InputError(f"{subject} is a {target.type} attribute, not a nominal one; {other}")
