@@ -109,7 +109,7 @@ def _from_declared(parts: list[Dataset], files: list[DataFile], spec: DatasetSpe
 def _with_published_defaults(spec: DatasetSpec, file: DataFile, dataset: Dataset) -> DatasetSpec:
     """The class and the columns to ignore, from OpenML, KEEL or the shipped table, unless the user's keys differ."""
     columns = dataset.frame.columns
-    targets = [name for name in file.targets or [dataset.class_name] if name and name in columns]
+    targets = [name for name in file.targets or filter(None, [dataset.class_name]) if name in columns]
     if len(targets) < len(file.targets) and spec.class_ is None:
         raise InputError(
             f"{file.source}: its default target {quoted(', '.join(file.targets))} is not a column; set `class`"

@@ -48,7 +48,7 @@ def load(spec: DatasetSpec, base: Path, limits: Limits = DEFAULT_LIMITS) -> Data
     paths = _paths(spec) if spec.path else _split_files(spec, base)
     dataset = assemble([_locate(path, base, limits) for path in paths], spec, limits)
     dataset.name = _name(spec)
-    if spec.path and (pair := split_pair(paths)):
+    if spec.path and not (dataset.labels or spec.targets) and (pair := split_pair(paths)):
         dataset.warnings.append(
             f"{pair[0]} and {pair[1]} look like a given split, and joining them mixes their rows: scores will not "
             "compare with those on that split. To keep it, use the keys `train` and `test`."

@@ -100,8 +100,8 @@ def suspicions(dataset: Dataset, ignore: Collection[str] = ()) -> list[str]:
     compared = [one.name for one in dataset.attributes if one.type != "string"]  # no learner sees strings
     if compared and (duplicates := len(dataset.frame) - len(np.unique(row_contents(dataset.frame[compared])))):
         found.append(
-            f"{duplicates:,} of the {len(dataset.frame):,} rows {'is a duplicate' if duplicates == 1 else 'are duplicates'} "
-            "of an earlier row. Copies on both sides of a split flatter scores, unless they are separate observations."
+            f"Duplicate rows: {duplicates:,} of {len(dataset.frame):,}. "
+            "Copies on both sides of a split flatter scores, unless they are separate observations."
         )
     return found
 

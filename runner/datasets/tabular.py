@@ -81,7 +81,8 @@ def parse_table(content: str | bytes, source: str, spec: DatasetSpec, limits: Li
     if isinstance(content, bytes):
         rows, separator = sheet_rows(content, source, spec.sheet, limits, remarks), ""
     elif "\0" in content:
-        raise InputError(f"{source}, line {content.count(chr(10), 0, content.index(chr(0))) + 1}: this is not text")
+        line = content.count("\n", 0, content.index("\0")) + 1
+        raise InputError(f"{source}, line {line}: a NUL character, which text does not have")
     else:
         rows, separator = split_rows(unify_line_ends(content), source, spec.separator, limits)
     table = find_table(rows, source, spec.header, limits)

@@ -1,10 +1,11 @@
-"""Finds the table among a file's rows: its header, and what lies above, below and beside it."""
+"""Finds the table among a file's rows: its header, and what lies above and below it."""
 
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 import numpy as np
 
@@ -14,12 +15,11 @@ from runner.datasets.text import quoted
 from runner.errors import InputError
 from runner.settings import Limits
 
-MISSING_WORDS = frozenset(
-    ["", "?", "na", "n/a", "#n/a", "n.a.", "nan", "null", "<na>", "none", "-", "--", "–", "—", "."]
-)
+MISSING_WORDS = frozenset(["", "?", "na", "n/a", "#n/a", "n.a.", "nan", "null", "<na>", "-", "--", "–", "—", "."])
 """In lower case, what stands for a missing value among numbers or dates."""
-TEXT = np.dtypes.StringDType()
-_NUMERAL = re.compile(r"[-+−]?[.,]?\d[\d.,\s'/:-]*(?:[eE][-+]?\d+)?%?")
+_TEXT = np.dtypes.StringDType()
+_NUMERAL = re.compile(r"[-+−]?[.,]?\d[\d.,\s'/:T-]*(?:[eE][-+]?\d+)?%?")
+_UNIT = re.compile(r"[(\[].*[)\]]|-?")
 
 
 @dataclass
@@ -47,33 +47,30 @@ class Table:
 
 def find_table(rows: Iterator[Row], source: str, header: bool | None, limits: Limits) -> Table:
     """``header`` says whether the table's first row holds names; None leaves that to its content."""
-    filled = (row for row in rows if "".join(row[1]).strip())
+    filled = (row for row in rows if "".join(row[1]).strip() and not row[1][0].startswith("```"))
     sample = [(line, [cell.strip() for cell in cells]) for line, cells in islice(filled, 200)]
     if not sample:
         raise InputError(f"{source}: the file is empty")
     top = _first_row(sample)
-    notes = [f"Skipped above the table: {', '.join(quoted(_joined(row)) for row in sample[:top])}."] if top else []
-    line, first = sample[top]
-    below = [cells for _, cells in sample[top + 1 :]]
-    if below and all(len(cells) == len(first) + 1 for cells in below) and _are_row_names(below):
-        first = ["", *first]  # R's write.table gives its row names no header cell
-    width = max(_extent(first), min((len(cells) for cells in below if _extent(cells) > 1), default=0))
-    width = min(width, max(map(_extent, [first, *below]))) if len(first) >= width else len(first)
-    table = _collect(chain([(line, first)], sample[top + 1 :], filled), width, source, notes, limits)
-    if header is False or (header is None and _is_data(table.cells)):
-        table.names = [f"column{number}" for number in range(1, width + 1)]
-        if header is None:
-            table.warnings.append(
-                f"Line {line} of {source} looks like data, so the columns are named column1, column2 and so on. "
-                "Set `header` to true if it holds names, or to false if it does not."
-            )
-    else:
+    (line, first), below = sample[top], sample[top + 1 :]
+    if _has_row_names(first, [cells for _, cells in below]):
+        first = ["", *first]
+    width = min(len(first), max(_extent(cells) for cells in [first, *(cells for _, cells in below)]))
+    remarks = sample[:top]
+    table = _collect(_less_remarks(chain([(line, first)], below, filled), remarks, width), width, source, limits)
+    if remarks:
+        shown = ", ".join(f"line {line} {quoted(' '.join(filter(None, cells)))}" for line, cells in remarks[:5])
+        table.notes.append(f"Skipped, as not part of the table: {shown}{' and more' * (len(remarks) > 5)}.")
+    if header or (header is None and not _starts_with_data(table.cells)):
         _take_names(table, source)
+        return table
+    table.names = [f"column{number}" for number in range(1, width + 1)]
+    if header is None:
+        table.warnings.append(
+            f"Line {line} of {source} looks like data, so the columns are named column1, column2 and so on. "
+            "Set `header` to true if it holds names, or to false if it does not."
+        )
     return table
-
-
-def _joined(row: Row) -> str:
-    return " ".join(cell.strip() for cell in row[1] if cell.strip())
 
 
 def _extent(cells: list[str]) -> int:
@@ -85,133 +82,121 @@ def _count(cells: list[str]) -> int:
     return len(cells) - cells.count("")
 
 
-def _are_row_names(rows: list[list[str]]) -> bool:
-    return [cells[0] for cells in rows] == [str(number) for number in range(1, len(rows) + 1)]
+def _has_row_names(header: list[str], rows: list[list[str]]) -> bool:
+    """Whether the rows start with rising numbers that have no header cell, as R's write.table leaves them."""
+    are_numbered = all(len(cells) == len(header) + 1 and re.fullmatch("[0-9]{1,9}", cells[0]) for cells in rows)
+    return (
+        are_numbered
+        and any(cells[-1] for cells in rows)
+        and len(rows) > 4
+        and all(int(a[0]) < int(b[0]) for a, b in pairwise(rows))
+    )
 
 
 def _first_row(sample: list[Row]) -> int:
-    """The position of the header: rows above it fill few cells, are comments, or are set off by an empty line."""
-    usual = Counter(_extent(cells) for _, cells in sample[len(sample) // 2 :] if _count(cells) > 1)
-    if not usual:
+    """Where the table starts: at the first row that fills most columns, unless that is part of a preamble."""
+    rows = [cells for _, cells in sample]
+    body = [cells for cells in rows[len(rows) // 2 :] if _count(cells) > 1]
+    if not body:
         return 0
-    extent = usual.most_common(1)[0][0]
-    used = sum(
-        any(cells[j : j + 1] not in ([], [""]) for _, cells in sample[len(sample) // 2 :]) for j in range(extent)
-    )
-    wide = [
-        position
-        for position, (_, cells) in enumerate(sample)
-        if _count(cells) > used / 2 or cells[1:] == [cells[-1]] != [""]
-    ]
-    if not wide:
-        return 0
-    top = wide[0]
-    for position in wide[1:30]:
-        (line, cells), (next_line, next_cells) = sample[top], sample[position]
-        names_follow = _heads_numbers(next_cells, [row for _, row in sample[position + 1 :]])
-        all_words = _count(next_cells) >= used and not any(map(_NUMERAL.fullmatch, next_cells))
-        is_odd = _extent(cells) != extent or (cells[0].startswith("#") and _count(cells) != used)
-        is_set_off = next_line > line + 1 or cells[0].startswith("#")
-        if (names_follow and (is_odd or is_set_off or _count(cells) < used - 1)) or (
-            all_words and is_odd and is_set_off
-        ):
-            top = position
-        elif not (is_odd or is_set_off):
-            break
+    length = Counter(map(len, body)).most_common(1)[0][0]
+    used = {j for cells in body for j, cell in enumerate(cells[:length]) if cell}
+    least = len(used) // 2 + 1 if len(used) > 2 else 2
+    top = next((i for i, cells in enumerate(rows) if _count(cells) + (not cells[0] and len(used) == 2) >= least), 0)
+    for i in range(top + 1, min(top + 30, len(rows) - 1)):
+        cells, above = rows[i], rows[top:i]
+        is_names = _count(cells) >= len(used) - (not cells[0]) and not any(map(_NUMERAL.fullmatch, cells))
+        if not is_names or cells == rows[top] or (len(above) > 2 and _heads_numbers(above[0], above[1:])):
+            continue
+        is_set_off = sample[i][0] > sample[i - 1][0] + 1 or all(row[0].startswith("#") for row in above)
+        is_ragged = all(_extent(row) != max(used) + 1 or _count(row) < len(used) - 1 for row in above)
+        if is_set_off + is_ragged + _heads_numbers(cells, rows[i + 1 : i + 21]) >= 2:
+            return i
     return top
 
 
 def _heads_numbers(cells: list[str], below: list[list[str]]) -> bool:
-    """Whether these are distinct words, some above a column of numbers."""
-    words = [cell for cell in cells if cell]
-    if len(set(words)) < len(words) or any(map(_NUMERAL.fullmatch, words)):
-        return False
-    return any(
-        len(cell) > 0
-        and cell.lower() not in MISSING_WORDS
-        and _mostly_numerals([row[j] for row in below[:20] if row[j:]])
+    """Whether some word stands above a column of numbers, and no number does."""
+    above_numbers = [
+        cell
         for j, cell in enumerate(cells[:100])
-    )
+        if cell.lower() not in MISSING_WORDS and _mostly_numerals(row[j] for row in below if len(row) > j)
+    ]
+    return bool(above_numbers) and not any(map(_NUMERAL.fullmatch, above_numbers))
 
 
-def _mostly_numerals(cells: list[str]) -> bool:
-    known = [cell for cell in cells if cell.lower() not in MISSING_WORDS]
-    return sum(bool(_NUMERAL.fullmatch(cell)) for cell in known) > 0.8 * len(known)
+def _mostly_numerals(cells: Iterable[str]) -> bool:
+    known = [bool(_NUMERAL.fullmatch(cell)) for cell in cells if cell.lower() not in MISSING_WORDS]
+    return sum(known) > 0.8 * len(known)
 
 
-def _collect(rows: Iterator[Row], width: int, source: str, notes: list[str], limits: Limits) -> Table:
-    chunks, chunk, lines = [], [], [0]
-    footer: list[Row] = []
+def _less_remarks(rows: Iterator[Row], remarks: list[Row], width: int) -> Iterator[Row]:
+    """The rows, with comment lines and the text below the table moved to ``remarks``."""
+    held: list[Row] = []
+    previous = 0
     for line, cells in rows:
-        is_remark = width > 1 and not "".join(cells[1:]).strip() and not _NUMERAL.fullmatch(cells[0].strip())
-        if (
-            is_remark
-            and len(lines) > 1
-            and (
-                footer
-                or line > lines[-1] + 1
-                or cells[0].startswith("#")
-                or (" " in cells[0].strip() and len(cells) == 1)
-            )
-        ):
-            footer.append((line, cells))
-            continue
-        if stray := next((row for row in footer if not row[1][0].startswith("#")), None):
-            line, cells = stray[0], stray[1][:1]
-        footer = []
-        if len(cells) < width or _extent(cells) > width:
-            found = len(cells) if len(cells) < width else _extent(cells)
-            hint = "" if found < width else "; a value that holds the separator needs double quotes"
-            raise InputError(
-                f"{source}, line {line}: expected {width} values, as on line {lines[1] if lines[1:] else line}, but found {found}{hint}"
-            )
-        chunk.append(cells[:width])
-        lines.append(line)
-        if len(chunk) * width > 100_000:
-            check_cells((len(lines) - 2) * width, source, limits)
-            chunks.append(np.strings.strip(np.array(chunk, TEXT)))
-            chunk = []
-    check_cells((len(lines) - 2) * width, source, limits)
-    chunks.append(np.strings.strip(np.array(chunk, TEXT).reshape(-1, width)))
-    if footer:
-        notes.append(f"Skipped below the table: {', '.join(quoted(_joined(row)) for row in footer[:5])}.")
-    return Table([], np.concatenate(chunks), np.array(lines[1:]), [(0, source)], notes=notes)
+        is_text = width > 1 and not "".join(cells[1:]).strip() and not _NUMERAL.fullmatch(cells[0].strip())
+        if is_text and previous and cells[0].startswith("#"):
+            remarks.append((line, cells))
+        elif is_text and previous and (held or line > previous + 1 or " " in cells[0].strip()):
+            held.append((line, cells))
+        else:
+            yield from held
+            yield line, cells
+            held, previous = [], line
+    remarks += held
 
 
-def _is_data(cells: np.ndarray) -> bool:
+def _collect(rows: Iterator[Row], width: int, source: str, limits: Limits) -> Table:
+    chunks: list[np.ndarray] = []
+    lines: list[int] = []
+    while chunk := list(islice(rows, 100_000 // width + 1)):
+        lines += [line for line, _ in chunk]
+        check_cells((len(lines) - 1) * width, source, limits)
+        for line, cells in chunk:
+            if len(cells) != width and (len(cells) < width or _extent(cells) > width):
+                found = (
+                    len(cells) if len(cells) < width else f"{_extent(cells)}; a value with the separator needs quotes"
+                )
+                raise InputError(
+                    f"{source}, line {line}: expected {width} values, as on line {lines[0]}, but found {found}"
+                )
+        chunks.append(np.strings.strip(np.array([cells[:width] for _, cells in chunk], _TEXT)))
+    return Table([], np.concatenate(chunks), np.array(lines), [(0, source)])
+
+
+def _starts_with_data(cells: np.ndarray) -> bool:
     """Whether the first row is like the others: numbers above numbers, and labels that recur below."""
-    first = cells[0].tolist()
-    if len(cells) < 2 or (
-        (cells[1:] == cells[0]).all(axis=1).any()
-        and not any(map(_NUMERAL.fullmatch, first))
-        and len(set(first)) == len(first)
-        and _heads_numbers(first, cells[1:21].tolist())
-    ):
-        return False
+    others = ~(cells == cells[0]).all(axis=1)
+    sample = cells[np.flatnonzero(others)[:50]]
     numbers, recurring = [], []
-    for j, cell in enumerate(first):
+    for j, cell in enumerate(cells[0].tolist()):
         if cell.lower() in MISSING_WORDS:
             continue
-        if not _mostly_numerals(cells[1:50, j].tolist()):
-            recurring.append(bool((cells[1:, j] == cell).any()))
+        if not _mostly_numerals(sample[:, j].tolist()):
+            recurring.append(bool((cells[:, j] == cell)[others].any()))
         elif _NUMERAL.fullmatch(cell):
             numbers.append(cell)
         else:
             return False
     if recurring:
         return any(recurring) if numbers else sum(recurring) > 0.75 * len(recurring)
-    counts_up = (
-        all(map(str.isdecimal, numbers)) and len(numbers) > 2 and set(np.diff([float(cell) for cell in numbers])) == {1}
-    )
-    return bool(numbers) and not counts_up
+    pandas_names = [str(j) for j in range(max(len(numbers), 3))]
+    return bool(numbers) and numbers != pandas_names
 
 
 def _take_names(table: Table, source: str) -> None:
-    where, names = table.where(0), [" ".join(name.split()) for name in table.cells[0].tolist()]
-    is_header = (table.cells == table.cells[0]).all(axis=1)
-    if repeats := int(is_header.sum()) - 1:
-        table.notes.append(f"Skipped {repeats} repeated header line{'s' * (repeats > 1)} of {source}.")
-    table.keep_rows(~is_header if repeats else slice(1, None))
+    where = table.where(0)
+    names = [unicodedata.normalize("NFC", " ".join(name.split())) for name in table.cells[0].tolist()]
+    skipped = (table.cells == table.cells[0]).all(axis=1) & (not any(map(_NUMERAL.fullmatch, names)))
+    skipped[0] = True
+    if len(skipped) > 2 and all(map(_UNIT.fullmatch, table.cells[1].tolist())):
+        recurs = (table.cells[2:] == table.cells[1]).any(axis=0)
+        skipped[1] = not (recurs & (np.strings.str_len(table.cells[1]) > 1)).any()
+    if (lines := table.lines[skipped][1:]).size:
+        shown = ", ".join(map(str, lines[:10]))
+        table.notes.append(f"Skipped, as units or a repeated header: line {shown} of {source}.")
+    table.keep_rows(~skipped if lines.size else slice(1, None))
     kept = [j for j, name in enumerate(names) if name or (table.cells[:, j] != "").any()]
     if unnamed := [j for j in kept[1:] if not names[j]]:
         raise InputError(f"{where}: column {unnamed[0] + 1} has values but no name")

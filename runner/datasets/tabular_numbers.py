@@ -1,14 +1,42 @@
 """Reads a table's columns as numbers, deciding between decimal points and decimal commas."""
 
+import re
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from runner.datasets.tabular_layout import MISSING_WORDS, Table
-from runner.datasets.tabular_values import read_number
 from runner.datasets.text import quoted
 from runner.errors import InputError
+
+_NEGATIVE = re.compile(r"\((.+)\)|(.*\d)-")
+_DRESSED = re.compile(r"([-+]?)[$€£¥]?\s*(.*?)\s*[%$€£¥]?")
+_GROUPING = re.compile(r"[.,\s'’]")
+_STYLES = {
+    mark: re.compile(
+        rf"[-+]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{other}\s'’][0-9]{{3}})+)(?:\{mark}[0-9]*)?|\{mark}[0-9]+)"
+        r"(?:[eE][-+]?[0-9]{1,3})?"
+    )
+    for mark, other in (".,", ",.")
+}
+
+
+def read_number(cell: str, mark: str) -> float:
+    """The cell's value with that decimal mark, or NaN. Digit groups and a percent or currency sign are allowed.
+
+    >>> read_number("1.234,5 €", ","), read_number("(2.5)", "."), read_number("1,5", ".")
+    (1234.5, -2.5, nan)
+    """
+    if len(cell) > 300:
+        return np.nan
+    if negative := _NEGATIVE.fullmatch(cell):
+        cell = f"-{negative[1] or negative[2]}"
+    match = _DRESSED.fullmatch(cell.replace("−", "-"))
+    if not match or not _STYLES[mark].fullmatch(text := match[1] + match[2]):
+        return np.nan
+    whole, point, fraction = text.partition(mark)
+    return float(_GROUPING.sub("", whole) + "." * len(point) + fraction)
 
 
 class NumberReader:
@@ -32,9 +60,19 @@ class NumberReader:
         mark = self._decimal or _shown_mark(point, comma)
         if mark is None and (differ := np.flatnonzero(np.abs(point - comma) > 0)).size:
             mark = self._break_tie(name, distinct[differ[0]], int(np.argmax(codes == differ[0])))
-        if mark == "," and not np.array_equal(point, comma, equal_nan=True):
+        values = comma if mark == "," else point
+        is_percent = np.array([cell.endswith("%") for cell in distinct], bool)
+        if (np.abs(values[~is_percent]) > 0).any():  # beside 0.2 or 20, there is no telling what 15% is
+            values[is_percent] = np.nan
+        if all(_NEGATIVE.fullmatch(cell) for cell in distinct[~np.isnan(values)]):  # ranges, such as (1,5) and 60-
+            values[:] = np.nan
+        if mark == "," and (values != point)[~np.isnan(values)].any():
             self.comma_columns.append(name)
-        return (comma if mark == "," else point)[codes]
+            if not self._decimal and "." in self._table_marks:
+                self._table.warnings.append(
+                    f"{quoted(name)} is read with decimal commas, though other columns have points."
+                )
+        return values[codes]
 
     def _break_tie(self, name: str, cell: str, row: int) -> str:
         """For a column whose cells, such as 1,234, all read both ways."""

@@ -1,6 +1,7 @@
 """Gives each column of a table its type: numeric, date, nominal or string."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from typing import Any
 
@@ -8,18 +9,18 @@ import numpy as np
 import pandas as pd
 
 from runner.datasets.column_keys import class_column, is_code, missing_codes, report_codes
-from runner.datasets.java_dates import DatePattern
 from runner.datasets.model import Attribute, Dataset, number_label
 from runner.datasets.spec import DatasetSpec
+from runner.datasets.tabular_dates import DATE_START, read_dates
 from runner.datasets.tabular_layout import MISSING_WORDS, Table
-from runner.datasets.tabular_numbers import NumberReader
-from runner.datasets.tabular_values import date_readings, looks_like_date, read_dates, read_number
+from runner.datasets.tabular_numbers import NumberReader, read_number
 from runner.datasets.text import quoted
 from runner.errors import InputError
 
 _MISSING_LABELS = frozenset(["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>"])
 _SWITCHES = ({"true", "false"}, {"yes", "no"})
 _LONG_OR_PADDED = re.compile(r"-?(0\d+|\d{16,})")
+_WITH_UNIT = re.compile(r"-?[\d.,]+ ?[^\d\s+-]{1,6}")
 
 Typed = tuple[Attribute, Any]
 
@@ -65,18 +66,19 @@ class _Typer:
     def column(self, name: str, cells: np.ndarray) -> Typed:
         cells = self._without_codes(name, cells)
         if name in self._spec.dates:
-            return self._dates(name, cells, self._spec.dates[name])
+            return Attribute(name, "date"), read_dates(self._table, name, cells, self._spec.dates[name])
         if name == self._spec.group:
             return self._nominal(name, cells)
         values = self.numbers.read(name, cells)
         others = set(cells[np.isnan(values)].tolist())
         words = {cell for cell in others if cell.lower() not in MISSING_WORDS}
         if name in self._spec.nominal:
-            return self._nominal(name, cells, None if words or _may_be_labels(others) else values)
-        if not words and (not np.isnan(values).all() or others <= {"", "?"} | _MISSING_LABELS):
+            return self._nominal(name, cells, None if words else values)
+        if not words:
             return self._numbers(name, cells, values, others)
-        if sum(map(looks_like_date, words)) > len(words) / 2 and (dates := self._dates(name, cells)):
-            return dates
+        is_dated = sum(bool(DATE_START.match(word)) for word in words) > len(words) / 2
+        if is_dated and (dates := read_dates(self._table, name, cells)) is not None:
+            return Attribute(name, "date"), dates
         self._check_strays(name, cells, values, words)
         attribute, labels = self._nominal(name, cells)
         known = np.count_nonzero(labels.codes >= 0)
@@ -102,7 +104,7 @@ class _Typer:
     def _numbers(self, name: str, cells: np.ndarray, values: np.ndarray, others: set[str]) -> Typed:
         if name in self._classes and (plainly_classes(values) or self._spec.positive is not None):
             self._table.notes.append(f"The numbers in {quoted(name)} are read as classes.")
-            return self._nominal(name, cells, None if _may_be_labels(others) else values)
+            return self._nominal(name, cells, values)
         self.missing_words |= others - {"", "?"}
         return Attribute(name, "numeric"), values
 
@@ -111,7 +113,11 @@ class _Typer:
         numbers = values[~np.isnan(values)]
         is_word = pd.Series(cells.astype(object)).isin(words).to_numpy()
         count, distinct = int(is_word.sum()), len(np.unique(numbers))
-        if not count or not distinct:
+        if len(words) > 10 and all(map(_WITH_UNIT.fullmatch, words)):
+            self._table.warnings.append(
+                f"{quoted(name)} is not read as numbers, since its values have units, as in {quoted(min(words))}."
+            )
+        if not distinct:
             return
         row = int(is_word.argmax())
         are_measured = distinct > 10 or (distinct > 2 and bool((numbers % 1).any()))
@@ -122,50 +128,16 @@ class _Typer:
                 f"{len(numbers):,} others. Correct it, or give the dataset the key missing = "
                 f"{{ {quoted(name)} = [{quoted(cells[row])}] }} or nominal = [{quoted(name)}]"
             )
-        if (count < len(numbers) and name not in self._classes) or (name in self._classes and len(words) == 1):
+        if count < len(numbers):
             self._table.warnings.append(
-                f"{quoted(name)} mixes numbers with words, such as {quoted(cells[row])}, and is read as nominal. "
+                f"{quoted(name)} mixes numbers with words, such as {quoted(cells[row])}, so it is not read as numbers. "
                 "List it under `nominal` to confirm that, or list the words under `missing`."
             )
-
-    def _dates(self, name: str, cells: np.ndarray, pattern: str | None = None) -> Any:
-        """The column as dates; None if no pattern is given and most cells fit none."""
-        gaps = pd.Series(cells.astype(object)).map(lambda cell: cell.lower() in MISSING_WORDS).astype(bool)
-        codes, found = pd.factorize(pd.Series(cells.astype(object)).mask(gaps))
-        distinct = found.tolist()
-        try:
-            readings = (
-                {pattern: read_dates(distinct, [DatePattern(pattern)])} if pattern else dict(date_readings(distinct))
-            )
-        except ValueError as error:
-            raise InputError(f"{self._table.sources[0][1]}: `dates` of {quoted(name)}: {error}") from None
-        failures = {form: int(np.isnan(values).sum()) for form, values in readings.items()}
-        best = min(failures, key=failures.__getitem__, default=None)
-        if best is None or (not pattern and failures[best] > len(distinct) / 2):
-            return None
-
-        def refusal(wrong: np.ndarray, reason: str) -> InputError:
-            row = int(np.argmax(codes == wrong.argmax()))
-            return InputError(f"{self._table.where(row)}: {quoted(cells[row])} in {quoted(name)} {reason}")
-
-        if failures[best]:
-            raise refusal(
-                np.isnan(readings[best]), f"is not a date of the form {best}; correct it or list it under `missing`"
-            )
-        for form, values in readings.items():
-            if not failures[form] and (differ := values != readings[best]).any():
-                key = f'dates = {{ {quoted(name)} = "{best}" }}'
-                raise refusal(
-                    differ, f"may be {best} or {form}; write it as 2024-12-31, or give the dataset a key like {key}"
-                )
-        return Attribute(name, "date", date_pattern=best), np.append(readings[best], np.nan)[codes].astype(
-            "datetime64[ms]"
-        )
 
     def _nominal(self, name: str, cells: np.ndarray, values: np.ndarray | None = None) -> Typed:
         """Labels in order of appearance, as Weka has them; or, given their ``values``, numbers in rising order."""
         codes, found = pd.factorize(cells.astype(object))
-        written = found.tolist()
+        written = [unicodedata.normalize("NFC", cell) for cell in found]
         if values is None:
             labels = self._word_labels(name, written)
             order = [label for label in labels if label is not None]
@@ -175,7 +147,9 @@ class _Typer:
                 None if np.isnan(number) else cell if _LONG_OR_PADDED.fullmatch(cell) else number_label(number)
                 for cell, number in zip(written, numbers, strict=True)
             ]
-            order = [label for _, label in sorted(pair for pair in zip(numbers, labels, strict=True) if pair[1])]
+            order = [
+                label for _, label in sorted((n, label) for n, label in zip(numbers, labels, strict=True) if label)
+            ]
         self.missing_words |= {cell for cell, label in zip(written, labels, strict=True) if label is None} - {"", "?"}
         declared = {label: code for code, label in enumerate(dict.fromkeys(order))}
         recoded = np.array([-1 if label is None else declared[label] for label in labels], np.int64)[codes]
@@ -185,15 +159,11 @@ class _Typer:
     def _word_labels(self, name: str, written: list[str]) -> list[str | None]:
         missing = {"", "?"} | _MISSING_LABELS
         known = [cell for cell in written if cell not in missing]
-        if (
-            "NA" in written
-            and known
-            and all(re.fullmatch("[A-Z]{2,5}", cell) for cell in known)
-            and any(len(cell) == 2 and cell != "NO" for cell in known)
-        ):
+        are_initials = all(re.fullmatch("[A-Z]{2,5}", cell) for cell in known) and not {"YES", "NO"} >= set(known)
+        if "NA" in written and are_initials and any(len(cell) == 2 for cell in known):  # North America, Namibia
             missing.remove("NA")
             self._table.warnings.append(
-                f'"NA" in {quoted(name)} is kept as a value, like {quoted(known[0])}. If it is not, list it under `missing`.'
+                f'"NA" in {quoted(name)} is kept as a value. If it is none, list it under `missing`.'
             )
         spellings = {cell.lower(): cell for cell in reversed(known)}
         if not any(spellings.keys() <= switch for switch in _SWITCHES):
@@ -206,13 +176,9 @@ class _Typer:
     def _warn_of_twins(self, name: str, labels: list[str]) -> None:
         alike = defaultdict(list)
         for label in labels:
-            alike[" ".join(label.casefold().rstrip(".").split()).lstrip("0")].append(label)
+            plain = unicodedata.normalize("NFKC", label).casefold()
+            alike[" ".join(plain.rstrip(".").lstrip("0").split())].append(label)
         if twins := next((group for group in alike.values() if len(group) > 1), None):
             self._table.warnings.append(
                 f"{quoted(name)} has both {quoted(twins[0])} and {quoted(twins[1])}, which count as different values."
             )
-
-
-def _may_be_labels(cells: set[str]) -> bool:
-    """Whether cells such as "none" or "-" are among them: missing among measurements, but labels among labels."""
-    return not cells <= {"", "?", "."} | _MISSING_LABELS

@@ -87,7 +87,7 @@ def decode(data: bytes, source: str, encoding: str | None = None) -> str:
             line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
             raise InputError(f"{source}, line {line}: the text is not in the encoding {encoding}") from None
     match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if match is None or "\0" in str(match)[:1000]:
+    if match is None or str(match).count("\0", 0, 1000) > 4:
         raise InputError(
             f"{source}: not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8, or set the dataset's `encoding`"
         )
