@@ -159,7 +159,7 @@ class Details:
 
 @dataclass
 class Section:
-    """A heading and its blocks. A section among the blocks is a subsection; the contents list has the top two levels."""
+    """A heading and its blocks. A section among the blocks is a subsection."""
 
     title: str
     blocks: "Sequence[Block]"

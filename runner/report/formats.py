@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from runner.analysis.scores import listing as listing
 from runner.report.document import ABSENT, Cell
 
 
@@ -82,10 +83,10 @@ def p_phrase(p: float | None, alpha: float | None = None) -> str:
 
 
 def p_cell(p: float | None, alpha: float | None = None) -> Cell:
-    """`p_value` as a cell, bold if it is below ``alpha``."""
+    """`p_value` as a cell, bold if it is at most ``alpha``."""
     if p is None or math.isnan(p):
         return Cell(ABSENT)
-    return Cell(p_value(p, alpha), float(p), bold=bool(alpha is not None and p < alpha))
+    return Cell(p_value(p, alpha), float(p), bold=bool(alpha is not None and p <= alpha))
 
 
 def count(n: int, noun: str, plural: str = "") -> str:
@@ -94,15 +95,3 @@ def count(n: int, noun: str, plural: str = "") -> str:
     ('1 fit', '6,000 fits', '2 classes')
     """
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
-
-
-def listing(items: Iterable[str], limit: int = 6) -> str:
-    """A list inside a sentence, of at most ``limit`` parts.
-
-    >>> listing("abc"), listing("abcdef", limit=3)
-    ('a, b and c', 'a, b and 4 others')
-    """
-    parts = list(items)
-    if len(parts) > limit:
-        parts = [*parts[: limit - 1], f"{len(parts) - limit + 1:,} others"]
-    return " and ".join([", ".join(parts[:-1]), parts[-1]] if len(parts) > 1 else parts)

@@ -86,7 +86,7 @@ def short_labels(learners: Sequence[LearnerInfo]) -> dict[str, str]:
         label = f"{learner.entry} ({variant_label(learner)})" if in_grid else learner.name
         labels[learner.name] = shorten(re.sub(r"^weka\.classifiers\.([a-z]\w*\.)*", "", label), 48)
     uses = Counter(labels.values())
-    return {
-        name: label if uses[label] == 1 and label not in labels.keys() - {name} else name
-        for name, label in labels.items()
-    }
+    for position, (name, label) in enumerate(labels.items(), 1):
+        if label != name and (uses[label] > 1 or label in labels):
+            labels[name] = name if len(name) <= 48 else f"{shorten(label, 42)} #{position}"
+    return labels

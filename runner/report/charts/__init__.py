@@ -1,0 +1,1 @@
+"""Drawings of plain numbers on a matplotlib figure. They know nothing of studies."""

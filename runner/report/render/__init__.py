@@ -1,0 +1,1 @@
+"""A document as HTML, Markdown, LaTeX and pictures. All escaping happens here."""

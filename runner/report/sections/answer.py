@@ -1,0 +1,244 @@
+"""The opening sentences: who won, by how much, whether that is significant, and what the data cannot show."""
+
+import math
+from collections.abc import Iterator
+
+import pandas as pd
+
+from runner.analysis.families import ALL_PAIRS, BASELINE, Family, Pair, by_entry
+from runner.analysis.measure import Measure
+from runner.analysis.scores import denoise, listing
+from runner.report.document import Paragraph
+from runner.report.formats import count
+from runner.report.names import shorten
+from runner.report.sections.ranks import friedman_verdict
+from runner.report.sections.wording import CREDIBLE, Wording, best_first, dataset_list
+
+MOST_AXES = 3
+
+
+def answer(words: Wording) -> list[Paragraph]:
+    headline = words.analysis.headline
+    order = best_first(headline.overall.means, headline)
+    if not order:
+        failed = bool(words.analysis.gaps) and not words.analysis.cells.complete
+        cause = "every learner has failed or missing fits on every dataset" if failed else "it is undefined everywhere"
+        return [Paragraph(f"There is no {headline.label} to compare: {cause}.", lead="No result.")]
+    parts = {"Result.": _result(words, order)}
+    if len(order) > 1 and len(headline.overall.ranks) == 1:
+        parts["Significance."] = _on_one_dataset(words, order)
+    elif len(order) > 1:
+        parts["Significance."] = _over_datasets(words, order)
+        parts["Baseline."] = _against_baseline(words)
+        parts["Settings."] = _settings(words)
+    parts["Limits."] = _limits(words, order)
+    return [Paragraph(text, lead=lead) for lead, sentences in parts.items() if (text := " ".join(sentences))]
+
+
+def _result(words: Wording, order: list[str]) -> Iterator[str]:
+    headline, labels = words.analysis.headline, words.labels
+    scale, overall, best = words.scale(headline), headline.overall, order[0]
+    means, datasets = overall.means, overall.ranks.index.tolist()
+    what = headline.label if len(datasets) == 1 else f"mean {headline.label}"
+    where = f"on {shorten(datasets[0], 40)}" if len(datasets) == 1 else f"over {len(datasets)} datasets"
+    if overall.left_out_datasets and len(datasets) > 1:
+        where = f"over {len(datasets)} of the {len(words.datasets)} datasets"
+    tied = [name for name in order if denoise(means[name] - means[best]) == 0]
+    if len(order) == 1:
+        yield f"The {what} of {labels[best]} {where} is {scale.amount(means[best])}."
+        if len(datasets) > 1:
+            scores = headline.scores.values[best].dropna()
+            low, high = (f"{scale.amount(scores[at])} ({shorten(at, 40)})" for at in (scores.idxmin(), scores.idxmax()))
+            yield f"Per dataset it runs from {low} to {high}."
+    elif len(tied) == len(order):
+        who = words.names(order) if len(order) == 2 else f"All {len(order)} learners with a score"
+        yield f"{who} have the same {what} {where}, {scale.amount(means[best])}."
+    elif len(tied) > 1:
+        yield f"{words.names(tied)} share the {scale.best} {what} {where}, {scale.amount(means[best])}."
+    else:
+        yield (
+            f"{labels[best]} has the {scale.best} {what} {where}, {scale.amount(means[best])}, which is "
+            f"{scale.gap(means[best] - means[order[1]])} ahead of {labels[order[1]]} ({scale.amount(means[order[1]])})."
+        )
+    ranks = overall.mean_ranks
+    if len(order) > 1 and denoise(ranks[tied].min() - ranks.iloc[0]) > 0:
+        yield (
+            f"By mean rank, {labels[ranks.index[0]]} does better ({ranks.iloc[0]:.2f} against {ranks[best]:.2f} for "
+            f"{labels[best]})."
+        )
+    if overall.left_out_learners:
+        yield f"For lack of scores, this leaves out {words.names(overall.left_out_learners)}."
+    times = words.analysis.costs.get("learning_seconds")
+    points = words.analysis.pareto
+    if times and points is not None and best in points.index and len(points) > 1 and not words.mixed_machines:
+        seconds, amount = points["seconds"], words.scale(times).amount
+        if seconds[best] > seconds.iloc[0]:
+            yield (
+                f"{labels[best]} takes {amount(seconds[best])} per fit to learn; the fastest, "
+                f"{labels[seconds.index[0]]}, takes {amount(seconds.iloc[0])}."
+            )
+        elif seconds[best] < seconds.drop(best).min():
+            yield f"{labels[best]} is also the fastest to learn, at {amount(seconds[best])} per fit."
+
+
+def _on_one_dataset(words: Wording, order: list[str]) -> Iterator[str]:
+    headline, baseline = words.analysis.headline, words.analysis.baseline
+    scale, dataset = words.scale(headline), headline.overall.ranks.index[0]
+    tests = headline.t_tests.pairs if headline.t_tests else None
+    if tests is None or (tests := tests[tests["dataset"] == dataset]).empty:
+        yield (
+            "Nothing was tested: that takes several datasets, or several folds that the learners share, so any "
+            "difference here may be chance."
+        )
+        return
+    top = tests[tests["a"].isin(order[:2]) & tests["b"].isin(order[:2])]
+    if top.empty:
+        yield f"{words.names(order[:2])} were not tested against each other."
+    else:
+        test = top.iloc[0]
+        low, high = (test["low"], test["high"]) if test["a"] == order[0] else (-test["high"], -test["low"])
+        yield (
+            f"The difference between {words.names(order[:2])} is {'' if test['outcome'] else 'not '}significant "
+            f"({words.p(test['p'])} over {test['n']} folds; {words.level} interval {scale.figure(low, signed=True)} "
+            f"to {scale.figure(high, signed=True)}{' points' if scale.unit == '%' else ''})."
+        )
+    against = tests[tests["b"] == baseline].set_index("a")["outcome"]
+    if len(order) > 2 and len(against):
+        better, worse = ([name for name in order if against.get(name) == outcome] for outcome in (1, -1))
+        yield _tally_sentence(words, better, worse, len(against))
+    yield (
+        "The test is the corrected resampled t-test, which allows for the overlap of the folds' training rows"
+        + ("; its p-values are not adjusted for the number of pairs." if len(tests) > 1 else ".")
+    )
+    if dataset in words.analysis.pooled:
+        yield "It compares the folds' own scores, not the pooled ones."
+
+
+def _tally_sentence(words: Wording, better: list[str], worse: list[str], n_tested: int) -> str:
+    tested = f"Of {count(n_tested, 'learner')} tested against the baseline, {words.baseline},"
+    if not better and not worse:
+        return f"{tested} none differs significantly from it."
+
+    def side(names: list[str], word: str) -> str:
+        if not names:
+            return f"none is {word}"
+        return f"{len(names)} {'is' if len(names) == 1 else 'are'} {word} ({words.names(names, 3)})"
+
+    return f"{tested} {side(better, 'significantly better')} and {side(worse, 'significantly worse')}."
+
+
+def _find(measure: Measure, learners: list[str]) -> tuple[Family, Pair] | None:
+    """The test of two learners: a planned one if there is one, and else that among all pairs."""
+    found = ((family, pair) for family in measure.families for pair in family.pairs if pair.n)
+    return next(((family, pair) for family, pair in found if {pair.a, pair.b} == set(learners)), None)
+
+
+def _over_datasets(words: Wording, order: list[str]) -> Iterator[str]:
+    headline, labels = words.analysis.headline, words.labels
+    top = order[:2]
+    if _find(headline, top) is None:
+        top = best_first(headline.rankings[0].means, headline)[:2]
+        fall_back = len(top) == 2 and _find(headline, top) is not None
+        yield f"{words.names(order[:2])} were not tested against each other" + (
+            "; with each grid represented by its first variant, the leaders are " + words.names(top) + "."
+            if fall_back
+            else "."
+        )
+    if found := _find(headline, top):
+        family, pair = found
+        wins, losses = (pair.wins, pair.losses) if pair.a == top[0] else (pair.losses, pair.wins)
+        n_tests = sum(bool(each.n) for each in family.pairs)
+        among = f"all {n_tests} pairs" if family.name == ALL_PAIRS else f"{n_tests} comparisons"
+        p = words.p(pair.p_adjusted) + (f" after Holm's correction for {among}" if n_tests > 1 else "")
+        verdict = {None: "not significant", top[0]: "significant"}.get(pair.winner)
+        if pair.ties == pair.n:
+            yield f"{words.names(top)} have the same score on each of {count(pair.n, 'dataset')}."
+        else:
+            yield (
+                f"{labels[top[0]]} beats {labels[top[1]]} on {wins} of {count(pair.n, 'dataset')} and loses on {losses}, "
+                f"which is {verdict or f'significant in favour of {labels[top[1]]}'} ({p})."
+            )
+            if pair.wilcoxon.smallest_p > words.alpha:
+                needed = math.ceil(1 - math.log2(words.alpha))
+                yield f"It could not have been: significance takes a difference on at least {needed} datasets."
+    if any(pair.n for family in headline.families for pair in family.pairs):
+        yield (
+            "Pairs are compared by Wilcoxon's signed-rank test, as scores on different datasets need not be normally "
+            "distributed."
+        )
+    if headline.rankings[0].friedman:
+        yield friedman_verdict(words, headline.rankings[0])
+
+
+def _against_baseline(words: Wording) -> Iterator[str]:
+    headline = words.analysis.headline
+    family = headline.family(BASELINE)
+    if family is None:
+        yield f"The baseline, {words.baseline}, has no score, so nothing is tested against it."
+        return
+    order = best_first(pd.Series({pair.a: pair.mean.value for pair in family.pairs}), headline)
+    pairs = {pair.a: pair for pair in family.pairs}
+    if len(words.learners) > 2 and any(pair.wilcoxon.smallest_p <= words.alpha for pair in pairs.values()):
+        better = [name for name in order if pairs[name].winner == name]
+        worse = [name for name in reversed(order) if pairs[name].winner == pairs[name].b]
+        yield _tally_sentence(words, better, worse, len(order))
+    elif tests := headline.t_tests:
+        counts = tests.against_baseline[["wins", "ties", "losses"]]
+        if order and sum(row := counts.loc[order[0]].tolist()):
+            yield (
+                f"Dataset by dataset, {words.labels[order[0]]} is significantly better than the baseline, "
+                f"{words.baseline}, on {row[0]} of {sum(row)} and significantly worse on {row[2]} (corrected resampled "
+                "t-test on the folds)."
+            )
+    alike = [pair.a for pair in family.pairs if pair.posterior and pair.posterior.equivalent >= CREDIBLE]
+    if alike:
+        yield (
+            f"{words.names(alike, 2) if len(alike) < 3 else count(len(alike), 'learner')} "
+            f"{'is' if len(alike) == 1 else 'are'} practically equivalent to {words.baseline}: within {words.rope} "
+            f"with a probability of at least {CREDIBLE:.0%} (Bayesian signed-rank test)."
+        )
+
+
+def _settings(words: Wording) -> Iterator[str]:
+    """What each axis of the largest grids changes."""
+    analysis = words.analysis
+    axes = [family for family in analysis.headline.families if family.axis]
+    axes = [family for family in axes if any(pair.wilcoxon.smallest_p <= words.alpha for pair in family.pairs)]
+    for family in sorted(axes, key=lambda family: -len(family.pairs))[:MOST_AXES]:
+        changes, unchanged = [], []
+        for measure in (analysis.headline, *analysis.costs.values()):
+            if (same := measure.family(family.name)) is None or words.time_warning(measure):
+                continue
+            better = sum(pair.winner == pair.a for pair in same.pairs)
+            worse = sum(pair.winner == pair.b for pair in same.pairs)
+            higher, lower = (better, worse) if measure.higher_is_better else (worse, better)
+            if sides := [f"{word} in {n}" for word, n in (("higher", higher), ("lower", lower)) if n]:
+                changes.append(f"{measure.label} is significantly {' and '.join(sides)}")
+            else:
+                unchanged.append(measure.label)
+        if unchanged:
+            changes.insert(0, f"{listing(unchanged)} show{'s' * (len(unchanged) == 1)} no significant change")
+        yield f"In {count(len(family.pairs), 'comparison')} {words.axis_phrase(family)}, {'; '.join(changes)}."
+
+
+def _limits(words: Wording, order: list[str]) -> Iterator[str]:
+    headline = words.analysis.headline
+    datasets = headline.overall.ranks.index.tolist()
+    if len(words.learners) == 1:
+        yield "With one learner there is nothing to compare or test."
+    if len(datasets) == 1:
+        yield f"One dataset cannot show how {'it does' if len(order) == 1 else 'the learners do'} on others."
+    elif len(order) > 1:
+        yield "The findings hold for data like these datasets, and for the settings that were tried."
+    if len(order) > 1 and (headline.families or headline.t_tests):
+        yield "A difference that is not significant is not thereby shown to be absent."
+    if headline.overall.left_out_datasets:
+        yield f"For lack of scores, means and ranks leave out {dataset_list(headline.overall.left_out_datasets)}."
+    grids = [entry for entry, variants in by_entry(words.study.learners).items() if len(variants) > 1]
+    if (entry := words.learners[order[0]].entry) in grids:
+        yield (
+            f"The winner is the best row of the {shorten(entry)} grid, picked after seeing the test scores, which "
+            "flatters it; select = true chooses inside the training rows instead."
+        )
+    elif grids:
+        yield "Picking a grid's best row after seeing these scores flatters it."

@@ -1,0 +1,77 @@
+"""From a study to its folder of report, tables, figures and data files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from runner.analysis.comparison import analyse
+from runner.report.csv_files import csv_files
+from runner.report.document import Document, Paragraph, Table
+from runner.report.emm import emm_files
+from runner.report.folder import replace_files
+from runner.report.outline import SUMMARY, outline
+from runner.report.render.catalogue import Catalogue
+from runner.report.render.latex import format_proof, format_table
+from runner.report.render.markdown import format_markdown
+from runner.report.render.page import format_page
+from runner.report.render.pictures import render
+from runner.study import Study
+from runner.weka.export import format_results
+
+PROOF = "tables/all_tables.tex"
+"""No table's own file has an underscore in its name."""
+
+
+@dataclass
+class Written:
+    path: Path
+    """report.html."""
+    answer: list[Paragraph]
+    """The summary's sentences, warnings and notes."""
+    headline: list[Table]
+    """The summary's tables."""
+    results: pd.DataFrame
+    tests: pd.DataFrame
+    files: list[Path]
+
+
+def write_report(study: Study, out: Path) -> Written:
+    """Analyse a study and write every output file. Nothing is written until all are made.
+
+    Raises OSError if the folder cannot be written; an earlier report is then left whole.
+    """
+    analysis = analyse(study)
+    data = csv_files(study, analysis)
+    if study.learners and not study.score:
+        data["weka_results.arff"] = format_results(study, analysis.results)
+    if study.minings:
+        data |= emm_files(study)
+    document = outline(study, analysis, data)
+    files = replace_files(out, data | format_document(document))
+    summary = next(section for section in document.sections if section.title == SUMMARY).blocks
+    return Written(
+        out / "report.html",
+        [block for block in summary if isinstance(block, Paragraph)],
+        [block for block in summary if isinstance(block, Table)],
+        analysis.results,
+        analysis.tests,
+        files,
+    )
+
+
+def format_document(document: Document) -> dict[str, str | bytes]:
+    """The content of each of a document's files, by relative path. The two reports come last."""
+    catalogue = Catalogue(document)
+    files: dict[str, str | bytes] = {}
+    tables = {catalogue[table].name: table for table in catalogue.tables}
+    for name, table in tables.items():
+        files[f"tables/{name}.tex"] = format_table(table, name)
+    if tables:
+        files[PROOF] = format_proof(list(tables))
+    pictures = {catalogue[figure].name: render(figure, catalogue[figure].name) for figure in catalogue.figures}
+    for name, picture in pictures.items():
+        files |= {f"figures/{name}.svg": picture.svg, f"figures/{name}.pdf": picture.pdf}
+    files["report.md"] = format_markdown(document, catalogue)
+    files["report.html"] = format_page(document, catalogue, pictures)
+    return files
