@@ -122,7 +122,8 @@ def _as_dataset(descriptors: pd.DataFrame, targets: pd.DataFrame) -> Dataset:
     if names.has_duplicates:
         raise InputError(f'"{names[names.duplicated()][0]}" occurs twice among the descriptors and the targets')
 
-    attributes, columns = [], {}
+    attributes: list[Attribute] = []
+    columns = {}
     for name, (_, column) in zip(names, [*descriptors.items(), *targets.items()], strict=True):
         if len(attributes) >= descriptors.shape[1]:
             column = _discrete(column, name)

@@ -105,9 +105,9 @@ def _meet(
 ) -> None:
     for i in range(len(columns)):
         column, operator, value = data[columns[i]], operators[i], values[i]
-        less = operator == AT_MOST or operator == BELOW or operator == IS_NOT
-        more = operator == AT_LEAST or operator == ABOVE or operator == IS_NOT
-        same = operator == AT_MOST or operator == AT_LEAST or operator == IS
+        less = operator in (AT_MOST, BELOW, IS_NOT)
+        more = operator in (AT_LEAST, ABOVE, IS_NOT)
+        same = operator in (AT_MOST, AT_LEAST, IS)
         for w in range(len(rows)):
             word = np.uint64(0)
             for b in range(min(64, len(column) - 64 * w)):

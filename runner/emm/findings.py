@@ -88,22 +88,20 @@ def assemble(mining: Mining) -> Findings:
         return {result.identity[key]: result.value for result in of_stage if result.status == "ok" and result.value}
 
     found = values("search", "stage").get("search", {})
-    portraits, subsets, patterns = (
-        values("subgroup", "description"),
-        values("subsets", "size"),
-        values("patterns", "conditions"),
-    )
+    portraits = values("leading", "description") | (listed := values("listed", "description"))
+    subsets, patterns = values("subsets", "size"), values("patterns", "conditions")
     permutations = Null(tuple(value["best"] for _, value in sorted(values("permutation", "number").items())))
-    portrayed = {result.identity.get("description") for result in mining.results}
+    leaders = {result.identity["description"] for result in mining.results if result.identity["stage"] == "leading"}
 
     def subgroup(summary: dict[str, Any], rank: int | None) -> Subgroup:
-        chosen = summary["description"] in portrayed
+        leading = rank is not None and summary["description"] in leaders
+        drawn_for = leading or rank is None
         return Subgroup(
             rank=rank,
-            leading=chosen and rank is not None,
+            leading=leading,
             portrait=portraits.get(summary["description"], {}).get("portrait"),
-            subsets=Null(tuple(subsets.get(summary["size"], {}).get("qualities", ())) if chosen else ()),
-            patterns=Null(tuple(patterns.get(summary["conditions"], {}).get("qualities", ())) if chosen else ()),
+            subsets=Null(tuple(subsets.get(summary["size"], {}).get("qualities", ())) if drawn_for else ()),
+            patterns=Null(tuple(patterns.get(summary["conditions"], {}).get("qualities", ())) if drawn_for else ()),
             permutations=permutations,
             **summary,
         )
@@ -114,7 +112,7 @@ def assemble(mining: Mining) -> Findings:
         settings=EmmSettings(**mining.overview["settings"]),
         n_candidates=found.get("candidates"),
         ranking=[subgroup(summary, rank) for rank, summary in enumerate(found.get("subgroups", ()), 1)],
-        listed=[subgroup(portraits[text]["summary"], None) for text in mining.overview["listed"] if text in portraits],
+        listed=[subgroup(listed[text]["summary"], None) for text in mining.overview["listed"] if text in listed],
         permutations=permutations,
         failures=[result for result in mining.results if result.status != "ok"],
     )

@@ -123,7 +123,7 @@ def _encode_targets(
     codes = np.column_stack([frame[target.name].cat.codes.to_numpy(np.int32) for target in targets])
     states = [target.values for target in targets]
     missing = codes < 0
-    kept = ~missing.any(axis=1)
+    kept = missing.sum(axis=1) == 0
     if n_lacking := np.count_nonzero(~kept):
         if settings.missing_targets == "state":
             codes = np.where(missing, [len(values) for values in states], codes)

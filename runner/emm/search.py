@@ -53,7 +53,7 @@ def search(descriptors: Descriptors, scorer: Scorer, settings: EmmSettings) -> R
 
     row_sets = np.array([candidate.rows for candidate in best], np.uint64).reshape(len(best), len(everything))
     scores = scorer.score(row_sets)
-    order = np.lexsort(([len(candidate.pattern) for candidate in best], -scores["quality"]))
+    order = np.lexsort((np.array([len(candidate.pattern) for candidate in best]), -scores["quality"]))
     return Ranking([best[i].pattern for i in order], row_sets[order], scores[order], len(seen) - 1)
 
 

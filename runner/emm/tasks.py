@@ -4,10 +4,11 @@ A task's identity holds its stage and everything besides the data that decides i
 
 - ``search``: the ranking.
 - ``permutation``: the best quality of one search on shuffled data.
-- ``subgroup``: the portrait of one description, leading or listed by the user.
+- ``leading`` and ``listed``: the portrait of a subgroup that the report leads with, or that the user wrote.
 - ``subsets`` and ``patterns``: random qualities, shared by subgroups of one size or one number of conditions.
 """
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -18,10 +19,11 @@ from runner.emm.portrait import portray, present_state, state_counts
 from runner.emm.problem import EmmProblem
 from runner.emm.quality import SCORE, Scorer
 from runner.emm.search import distinct, search
-from runner.emm.settings import EmmSettings
+from runner.emm.settings import EmmSettings, Quality
 from runner.emm.significance import random_patterns, random_subsets, shuffled
 from runner.emm.timing import probe
 from runner.networks.bitsets import sizes
+from runner.networks.graphs import essential_graphs
 from runner.study import TaskResult
 
 VERSION = 1
@@ -32,7 +34,8 @@ _SEARCHING = _SCORING | {"beam_width", "depth", "bins", "min_size", "top"}
 _SETTINGS_OF_STAGE = {
     "search": _SEARCHING,
     "permutation": _SEARCHING,
-    "subgroup": _SCORING,
+    "leading": _SCORING,
+    "listed": _SCORING,
     "subsets": _SCORING | {"draws"},
     "patterns": _SCORING | {"draws", "bins", "min_size"},
 }
@@ -88,20 +91,24 @@ def later_tasks(problem: EmmProblem, settings: EmmSettings, results: list[TaskRe
     patterns = {text: parse(text, problem.descriptors) for text in (*found, *problem.listed)}
     rows = {text: problem.descriptors.select(pattern) for text, pattern in patterns.items()}
     leading = distinct(np.array([rows[text] for text in found]), settings.max_overlap, settings.leading)
-    texts = list(dict.fromkeys([*(found[i] for i in leading), *problem.listed]))
-    return _follow_up(
-        settings, texts, {int(sizes(rows[text])) for text in texts}, {len(patterns[text]) for text in texts}
-    )
+    leaders = [found[i] for i in leading]
+    n_rows = {int(sizes(rows[text])) for text in (*leaders, *problem.listed)}
+    lengths = {len(patterns[text]) for text in (*leaders, *problem.listed)}
+    return _follow_up(problem, settings, leaders, n_rows, lengths)
 
 
 def expected_later_tasks(problem: EmmProblem, settings: EmmSettings) -> list[dict[str, Any]]:
     """As many tasks as `later_tasks` gives at most, to estimate their time before the search. They cannot be run."""
-    n = min(settings.leading, settings.top) + len(problem.listed)
-    return _follow_up(settings, [""] * n, set(range(n)), set(range(min(settings.depth, n))))
+    leaders = [""] * min(settings.leading, settings.top)
+    n = len(leaders) + len(problem.listed)
+    return _follow_up(problem, settings, leaders, set(range(n)), set(range(min(settings.depth, n))))
 
 
-def _follow_up(settings: EmmSettings, texts: list[str], n_rows: set[int], lengths: set[int]) -> list[dict[str, Any]]:
-    identities = [_identity("subgroup", settings, description=text) for text in texts]
+def _follow_up(
+    problem: EmmProblem, settings: EmmSettings, leaders: list[str], n_rows: set[int], lengths: set[int]
+) -> list[dict[str, Any]]:
+    identities = [_identity("leading", settings, description=text) for text in leaders]
+    identities += [_identity("listed", settings, description=text) for text in problem.listed]
     if settings.draws:
         identities += [_identity("subsets", settings, size=size) for size in sorted(n_rows)]
         identities += [_identity("patterns", settings, conditions=length) for length in sorted(lengths)]
@@ -124,7 +131,7 @@ def run_task(problem: EmmProblem, identity: dict[str, Any], threads: int = 1) ->
             for pattern, rows, score in zip(ranking.patterns, ranking.row_sets, ranking.scores, strict=True)
         ]
         return {"candidates": ranking.n_candidates, "subgroups": subgroups}
-    if stage == "subgroup":
+    if stage in ("leading", "listed"):
         pattern = parse(identity["description"], descriptors)
         rows = descriptors.select(pattern)
         summary = _summary(pattern, descriptors, rows, scorer.score(rows[np.newaxis])[0])
@@ -147,13 +154,16 @@ def _summary(pattern: Pattern, descriptors: Descriptors, rows: np.ndarray, score
     }
 
 
-def warm_up() -> None:
-    """Compile, or load, every kernel that a task can need."""
+@cache
+def warm_up(quality: Quality = "hellinger") -> None:
+    """Compile, or load, the kernels that tasks with this quality need. The default needs them all."""
     targets = (np.arange(64)[:, np.newaxis] >> np.arange(13) % 3 & 1).astype(np.uint8)
     descriptors = Descriptors(("x",), ((),), (False,), np.arange(64.0)[np.newaxis])
-    for quality in ("weed", "essential", "hellinger"):
-        settings = EmmSettings(quality=quality, depth=1, bins=2, refits=1)
-        search(descriptors, Scorer(targets, np.full(13, 2), settings), settings)
+    for measure in {quality, "weed"}:
+        settings = EmmSettings.model_validate({"quality": measure, "depth": 1, "bins": 2, "refits": 1})
+        scorer = Scorer(targets, np.full(13, 2), settings)
+        search(descriptors, scorer, settings)
+    essential_graphs(scorer.whole)
 
 
 def estimate_seconds(problem: EmmProblem, identities: list[dict[str, Any]]) -> list[float]:
@@ -163,7 +173,7 @@ def estimate_seconds(problem: EmmProblem, identities: list[dict[str, Any]]) -> l
     given = {key: identity[key] for identity in identities for key in _SETTINGS_OF_STAGE[identity["stage"]]}
     settings = EmmSettings(**given)
     searching = any(identity["stage"] in ("search", "permutation") for identity in identities)
-    warm_up()
+    warm_up(settings.quality)
     refits, searched = probe(problem, settings, searching)
-    seconds = {"search": searched, "permutation": searched, "subgroup": 2 * refits}
+    seconds = {"search": searched, "permutation": searched, "leading": 2 * refits, "listed": 2 * refits}
     return [refits + seconds.get(identity["stage"], settings.draws * refits) for identity in identities]

@@ -28,7 +28,7 @@ class Patterns(NamedTuple):
     codes: np.ndarray
     """uint8, variables × patterns."""
     states: np.ndarray
-    """uint16 bitsets, one per pattern: bit 0 is always set; then each variable has a bit for each state but its first."""
+    """A uint16 bitset per pattern: bit 0 is always set; then each variable has a bit for each state but its first."""
     first: np.ndarray
     """Each variable's first bit in ``states``."""
     pattern: np.ndarray

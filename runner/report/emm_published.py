@@ -1,0 +1,92 @@
+"""Our counterparts of Tables I and II of Duivesteijn et al. (2010), with the paper's figures where they apply."""
+
+from typing import Any
+
+import pandas as pd
+
+from runner.emm.findings import Findings
+from runner.report.document import Table, Value
+from runner.report.emm_words import permutation_cell, small_p_cell
+from runner.report.formats import number_cell
+from runner.shipped import DATA
+
+_PAPER = "Duivesteijn et al. (2010)"
+
+
+def _published(table: str) -> list[dict[str, Any]]:
+    return pd.read_csv(DATA / "published" / f"emm_2010_{table}.csv").to_dict("records")
+
+
+def _statistics(findings: Findings) -> dict[str, Any]:
+    """Cardinality, the mean number of targets that a row has, exists only if all are of the has-or-not kind."""
+    overview, cardinality = findings.overview, None
+    if None not in overview["present"]:
+        n_present = sum(counts[state] for counts, state in zip(overview["counts"], overview["present"], strict=True))
+        cardinality = round(n_present / overview["n_rows"], 2)
+    shape = {"rows": overview["n_rows"], "descriptors": overview["n_descriptors"], "targets": len(overview["targets"])}
+    return shape | {"cardinality": cardinality}
+
+
+def _in_paper(findings: Findings) -> dict[str, Any] | None:
+    """The paper's dataset with the same four statistics. A name proves nothing."""
+    return next((row for row in _published("datasets") if _statistics(findings).items() <= row.items()), None)
+
+
+def datasets_table(all_findings: list[Findings]) -> Table:
+    """Table I."""
+
+    def cells(row: dict[str, Any] | None) -> list[Value]:
+        return [row["rows"], row["descriptors"], row["targets"], number_cell(row["cardinality"])] if row else [None] * 4
+
+    papers = [_in_paper(findings) for findings in all_findings]
+    columns = ["Rows", "Descriptors", "Targets", "Cardinality"]
+    caption = "The mined datasets. Cardinality is the mean number of binary targets that a row has."
+    rows = [[findings.dataset, *cells(_statistics(findings))] for findings in all_findings]
+    if not any(papers):
+        return Table("emm-datasets", caption, ["Dataset", *columns], rows)
+    return Table(
+        "emm-datasets",
+        f"{caption} Published: Table I of {_PAPER}.",
+        ["Dataset", *columns, *columns],
+        [[*row, *cells(paper)] for row, paper in zip(rows, papers, strict=True)],
+        groups=["", *["This run"] * 4, *["Published"] * 4],
+        note="A dataset is taken for the paper's only if all four figures agree.",
+    )
+
+
+def best_subgroups_table(all_findings: list[Findings], alpha: float) -> Table:
+    """Table II, with the permutation test beside it."""
+    rows: list[list[Value]] = []
+    for findings in all_findings:
+        if not findings.ranking:
+            continue
+        best, paper = findings.ranking[0], _in_paper(findings)
+        rows.append([findings.dataset, "this run", best.size, number_cell(best.quality, 3)])
+        for null, p in ((best.subsets, best.p_subsets), (best.patterns, best.p_patterns)):
+            rows[-1] += [number_cell(null.mean, 3), number_cell(null.sd, 3), small_p_cell(p)]
+        rows[-1] += [number_cell(best.permutations.mean, 3), permutation_cell(best.p_permutation, alpha)]
+        for row in _published("best_subgroups") if paper else ():
+            if paper and (row["dataset"], row["measure"]) == (paper["dataset"], findings.settings.quality):
+                rows.append([findings.dataset, "published", row["size"], number_cell(row["quality"], 3)])
+                for test in ("subsets", "patterns"):
+                    rows[-1] += [number_cell(row[f"{test}_{name}"], 3) for name in ("mean", "sd")]
+                    rows[-1].append(small_p_cell(row[f"{test}_p"]))
+                rows[-1] += [None, None]
+    caption = (
+        "Each dataset's best subgroup against chance: the qualities of random subsets of its size and of random "
+        "patterns of its length, with the p of a normal fitted to them, and the best qualities of whole searches on "
+        f"shuffled data, with the permutation test's p (bold: at most {alpha:g})."
+    )
+    note = "The two normal fits ignore that the best of many candidates was picked, and often call noise significant."
+    if any(row[1] == "published" for row in rows):
+        caption += f" Published: Table II of {_PAPER}, at depth 2."
+        note += " The published rows are about the paper's best subgroups, which need not be ours."
+    return Table(
+        "emm-best-subgroups",
+        caption,
+        ["Dataset", "Source", "Size", "Quality", "Mean", "SD", "p", "Mean", "SD", "p", "Mean", "p"],
+        rows,
+        groups=[*[""] * 4, *["Random subsets"] * 3, *["Random patterns"] * 3, *["Shuffled searches"] * 2],
+        note=note,
+        key_columns=2,
+    )
