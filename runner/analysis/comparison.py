@@ -48,11 +48,15 @@ class Analysis:
     notes: list[str]
     """Sentences that bear on all tables. Each measure has its own as well."""
     cells: Cells
-    """``cells.scores(column)`` tabulates any other column of ``results``."""
+    """The fits behind all this, by dataset and learner."""
 
     @property
     def headline(self) -> Measure:
         return self.metrics[0]
+
+    def scores(self, column: str) -> pd.DataFrame:
+        """Any column of ``results`` as datasets × learners, NaN at a gap."""
+        return self.cells.scores(column).values
 
     def class_detail(self, dataset: str, learner: str) -> ClassDetail | None:
         """The confusion matrix and per-class figures. None at a gap, and where the source gives no predictions."""
@@ -124,8 +128,11 @@ def _label(metric: str, study: Study) -> str:
             f'the metric "{metric}" is for one class, but no dataset names that class; give the dataset '
             'positive = "CLASS", or choose a metric over all classes, such as "f1_weighted"'
         )
-    which = f'class "{min(positives)}"' if len(positives) == 1 else "the positive class"
-    return f"{LABELS[metric]} of {which}"
+    if len(positives) > 1:
+        return f"{LABELS[metric]} of the positive class"
+    (positive,) = positives
+    named = any(positive in dataset.classes for dataset in study.datasets)  # Weka's results only describe the class
+    return f'{LABELS[metric]} of class "{positive}"' if named else f"{LABELS[metric]} of the {positive}"
 
 
 def _notes(cells: Cells) -> list[str]:

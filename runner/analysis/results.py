@@ -16,7 +16,7 @@ COLUMNS = (
 def scorable(predictions: Predictions, dataset: DatasetInfo) -> Scorable:
     """Add the number of classes, which the predictions tell if the source names none, and the positive class."""
     if dataset.classes:
-        positive = None if dataset.positive is None else dataset.classes.index(dataset.positive)
+        positive = dataset.classes.index(dataset.positive) if dataset.positive in dataset.classes else None
         return Scorable(predictions, len(dataset.classes), positive)
     if predictions.probabilities is not None:
         return Scorable(predictions, predictions.probabilities.shape[1])

@@ -46,6 +46,11 @@ def listing(names: Iterable[str], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+def _is_pooled(fit: Fit) -> bool:
+    """A figure for a whole validation is pooled, unless its source says that it is a "mean" or merely "given"."""
+    return not fit.fold and "figure" not in fit.details
+
+
 @dataclass(frozen=True)
 class Gap:
     """A learner that lacks some or all of its fits on a dataset, and so has no score there."""
@@ -97,7 +102,8 @@ class Cells:
         self.gaps = self._find_gaps()
         broken = {(gap.dataset, gap.learner) for gap in self.gaps}
         self.complete = {cell: rows for cell, rows in self.positions.items() if cell not in broken}
-        whole = {dataset for (dataset, _), rows in self.complete.items() if not study.fits[rows[0]].fold}
+        whole = {dataset for (dataset, _), rows in self.complete.items() if _is_pooled(study.fits[rows[0]])}
+        self._scores: dict[str, Scores] = {}
         self.pooled = [name for name in self.datasets if name in whole or study.options.aggregate == "pooled"]
 
     def fits(self, dataset: str, learner: str) -> list[Fit]:
@@ -142,6 +148,11 @@ class Cells:
 
     def scores(self, column: str) -> Scores:
         """The mean over folds; on a pooled dataset, a metric is computed on each repeat's rows together."""
+        if column not in self._scores:
+            self._scores[column] = self._tabulate(column)
+        return self._scores[column]
+
+    def _tabulate(self, column: str) -> Scores:
         positions, places = self._index
         folds = pd.Series(self.results[column].to_numpy(dtype=float)[positions]).groupby(places)
         summary = folds.agg(["mean", "std", "count", "size"]).reindex(range(len(self._place)))
@@ -172,6 +183,8 @@ class Cells:
         figures = score_all(joined)
         given = {name: self.results[name].to_numpy(dtype=float) for name in (*METRICS, "n_test")}
         for number, rows in enumerate(repeats.values()):
+            if self.study.fits[rows[0]].details.get("figure") == "mean":
+                continue  # a mean over unknown folds cannot be pooled
             if len(rows) == 1:
                 for name in METRICS:
                     figures[name][number] = given[name][rows[0]]

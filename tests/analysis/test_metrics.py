@@ -44,7 +44,7 @@ def test_wekas_predictions_give_wekas_figures_in_every_fold(fixtures, dataset, l
         for _, rows in listed.groupby("fold")
     ]
     ours = score_all([Scorable(fold, len(classes), 0) for fold in folds])
-    as_in_weka_3_6 = {"f1": 0, "f1_macro": 0.4, "f1_weighted": 8 / 15}  # the one such fold: labor, SMO, fold 1
+    as_in_weka_3_6 = {"f1": 0, "f1_macro": 0.4, "f1_weighted": 8 / 15}  # its figures for labor, SMO, fold 1
     for name, column in (WEKA | ({"mcc": "Matthews_correlation"} if len(classes) == 2 else {})).items():
         expected = weka[column].to_numpy()
         if name.startswith("f1"):  # Weka 3.9 has no F-measure for a class that is never predicted; 3.6 and we have 0

@@ -1,0 +1,86 @@
+"""The tables and claims of Gámez, Mateo, Nielsen and Puerta's slides (PGM 2008), and a run's answer to them.
+
+Learners are recognised by kind and settings, whatever their names. ``docs/statistics.md`` says how each claim is read.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from runner.analysis.comparison import Analysis
+from runner.analysis.families import Family, Pair, run_family
+from runner.analysis.published import FOLDER, on_our_datasets
+from runner.analysis.reuse import ReuseGrid, reuse_grids
+from runner.study import LearnerInfo, Study
+
+COLUMNS: dict[str, tuple[str, dict[str, Any]]] = {
+    "kDB": ("kdb", {"k": 1}),
+    "MultiBN": ("multibn", {}),
+    "MultiDN": ("multidn", {"test": "bic", "reuse": "none"}),
+    "SVM": ("svm", {"kernel": "linear"}),
+}
+"""The learners that the slides tabulate. They do not say which search their MultiBN column used."""
+_UNTABULATED = ("c45", "mlp", "knn", "naive_bayes", "kdb", "tan", "chisqdn", "multidn")
+
+
+def slide_table(name: str) -> pd.DataFrame:
+    """One of the shipped tables, without a row of averages."""
+    return pd.read_csv(FOLDER / f"multidn_2008_{name}.csv", index_col=0).drop("average", errors="ignore")
+
+
+@dataclass
+class Replication:
+    """A run, as far as it has the slides' learners and datasets."""
+
+    study: Study
+    analysis: Analysis
+
+    def published(self, name: str) -> pd.DataFrame:
+        """A table's rows for the datasets of this run."""
+        return on_our_datasets(slide_table(name), self.study.datasets)
+
+    def answering(self, column: str) -> list[LearnerInfo]:
+        """Our learners that answer to one of ``COLUMNS``."""
+        kind, settings = COLUMNS[column]
+        plain = [learner for learner in self.study.learners if learner.kind == kind and learner.plain]
+        return [
+            each for each in plain if all(each.settings.get(key, value) == value for key, value in settings.items())
+        ]
+
+    def first(self, column: str) -> str | None:
+        return next((learner.name for learner in self.answering(column)), None)
+
+    def untabulated(self) -> list[str]:
+        """The learners that the slides tried and left out of their tables as not comparable."""
+        tabulated = {learner.name for column in COLUMNS for learner in self.answering(column)}
+        return [
+            learner.name
+            for learner in self.study.learners
+            if learner.kind in _UNTABULATED
+            and learner.plain
+            and learner.name not in tabulated
+            and learner.settings.get("reuse", "none") == "none"
+        ]
+
+    def grid(self, multidn: str | None) -> ReuseGrid | None:
+        """The reuse strategies of one of the learners that answer to the MultiDN column."""
+        return next((grid for grid in reuse_grids(self.study.learners) if grid.none.name == multidn), None)
+
+    def scores(self, column: str, table: str = "accuracy") -> pd.DataFrame:
+        """A column of results.csv on the datasets of one of the slides' tables."""
+        return self.analysis.scores(column).loc[self.published(table).index]
+
+    def test(self, column: str, members: list[tuple[str, str]], table: str = "accuracy") -> dict[tuple[str, str], Pair]:
+        """Wilcoxon's tests, as one family."""
+        family = run_family(Family("", members), self.scores(column, table), column == "accuracy", self.analysis.alpha)
+        return {(pair.a, pair.b): pair for pair in family.pairs}
+
+    def hepatitis(self, learner: str) -> pd.DataFrame | None:
+        """Actual × predicted class, the smaller class first, in rows per repeat."""
+        for dataset in on_our_datasets(pd.DataFrame(index=["hepatitis"]), self.study.datasets).index:
+            detail = self.analysis.class_detail(dataset, learner)
+            if detail and len(detail.confusion) == 2:
+                order = detail.per_class["support"].sort_values(kind="stable").index
+                return detail.confusion.loc[order, order]
+        return None
