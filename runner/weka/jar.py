@@ -138,7 +138,7 @@ def _contents(jar: Path) -> tuple[str, tuple[str, ...]]:
             version = archive.read("weka/core/version.txt").decode().strip().replace("-", ".")
             paths = [path for path in archive.namelist() if re.fullmatch(r"weka/classifiers/\w+/\w+\.class", path)]
     except OSError as error:
-        raise InputError(f"{jar}: {error.strerror}") from None
+        raise InputError(f"{jar}: {error.strerror}; set jar to the weka.jar in Weka's folder") from None
     except (zipfile.BadZipFile, KeyError):
         raise InputError(
             f"{jar} is not Weka's jar; give the weka.jar from the folder that Weka is installed in"
