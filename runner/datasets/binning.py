@@ -8,7 +8,7 @@ summed afresh. Those sums run in class order, so that rounding settles exact tie
 import math
 import sys
 from decimal import ROUND_HALF_UP, Context, Decimal
-from itertools import count, pairwise
+from itertools import pairwise
 
 import numpy as np
 from numba import njit
@@ -63,9 +63,13 @@ def bin_labels(cuts: np.ndarray) -> tuple[str, ...]:
     """
     if not len(cuts):
         return ("'All'",)
-    rounded = ([_format_cut(cut, decimals) for cut in cuts.tolist()] for decimals in count(6))
-    edges = next(texts for texts in rounded if len(set(texts)) == len(np.unique(cuts)))
-    return (*(f"'({low}-{high}]'" for low, high in pairwise(["-inf", *edges])), f"'({edges[-1]}-inf)'")
+    decimals = 6
+    while True:
+        edges = [_format_cut(cut, decimals) for cut in cuts.tolist()]
+        labels = (*(f"'({low}-{high}]'" for low, high in pairwise(["-inf", *edges])), f"'({edges[-1]}-inf)'")
+        if len(set(labels)) == len(labels) or len(set(edges)) >= len(np.unique(cuts)):
+            return labels
+        decimals += 1
 
 
 def _format_cut(cut: float, decimals: int) -> str:

@@ -26,7 +26,7 @@ class Encoder:
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         """The rows in this view, writable and in C order. ``X`` is left as it is."""
-        return np.require(X, np.float64, "CW")
+        return np.require(X, np.float64, ["C", "W"])
 
     def names(self, names: Sequence[str], values: Values) -> list[str]:
         """The output columns' names, given the attributes' names and declared values."""
@@ -52,7 +52,7 @@ class BinEncoder(Encoder):
     def transform(self, X: np.ndarray) -> np.ndarray:
         _check_width(X, len(self.cards))
         arrays = (self.cards, self.numeric, self.cuts, self.starts, self.fill)
-        return _bin_rows(super().transform(X), *(np.require(array, requirements="CW") for array in arrays))
+        return _bin_rows(super().transform(X), *(np.require(array, requirements=["C", "W"]) for array in arrays))
 
     def values(self, values: Values) -> list[tuple[str, ...]]:
         cuts = np.split(self.cuts, self.starts[1:-1])
@@ -119,7 +119,7 @@ def fit_encoder(
     _check_width(X, len(cards))
     if view == "raw":
         return Encoder(cards)
-    X, weights = np.require(X, np.float64, "CW"), np.require(weights, np.float64, "CW")
+    X, weights = np.require(X, np.float64, ["C", "W"]), np.require(weights, np.float64, ["C", "W"])
     if view in ("binned", "binned_missing"):
         bins = _fit_bins(X, cards, y, weights, as_repeats)
         return replace(bins, fill=_modes(bins.transform(X), bins.cards, weights)) if view == "binned" else bins

@@ -37,6 +37,7 @@ def to_problem(dataset: Dataset, *, group: str | None = None) -> Problem:
     if groups is not None:
         notes.append(f'"{group}" puts the rows in {len(np.unique(groups[y >= 0]))} groups, and learners do not see it.')
         warnings += _shared_group_warnings(dataset.given or [], groups, group)
+        warnings += _lone_group_warnings(y, groups, target.values)
     if len(occurring := np.unique(y[y >= 0])) == 1:
         warnings.append(f'All rows have the class "{target.values[occurring[0]]}", so scores say nothing of a learner.')
     if infinite := [names[j] for j in np.flatnonzero(np.isinf(X).any(axis=0))]:
@@ -173,6 +174,13 @@ def _shared_group_warnings(given: list[Split], groups: np.ndarray, name: str | N
                 "rows. The split is kept, so scores may be too high for new groups."
             ]
     return []
+
+
+def _lone_group_warnings(y: np.ndarray, groups: np.ndarray, classes: tuple[str, ...]) -> list[str]:
+    n_groups = pd.Series(groups[y >= 0]).groupby(y[y >= 0]).nunique()
+    if not (lone := [classes[code] for code in n_groups.index[n_groups == 1]]):
+        return []
+    return [f"A class found in only one group is never trained on when it is tested. That is so for {listing(lone)}."]
 
 
 def _label(value: object) -> str:

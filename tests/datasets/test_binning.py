@@ -136,12 +136,9 @@ def test_a_thousand_classes_are_parted():
     assert cuts_of(y, y) == (np.arange(999) + 0.5).tolist()
 
 
-def test_close_cuts_get_more_decimals():
-    assert bin_labels(np.array([1e-8, 2e-8])) == (
-        "'(-inf-0.00000001]'",
-        "'(0.00000001-0.00000002]'",
-        "'(0.00000002-inf)'",
-    )
+def test_cuts_get_more_decimals_only_where_two_labels_would_be_equal():
+    assert bin_labels(np.array([1e-8, 2e-8])) == ("'(-inf-0]'", "'(0-0]'", "'(0-inf)'")
+    assert bin_labels(np.array([1e-8, 2e-8, 3e-8]))[1:3] == ("'(0.00000001-0.00000002]'", "'(0.00000002-0.00000003]'")
 
 
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 2), st.integers(0, 9)), min_size=1, max_size=30))

@@ -67,6 +67,11 @@ def test_a_given_split_that_parts_a_group_gets_a_warning(train, test, warned):
     assert any("in both" in warning for warning in to_problem(visits, group="patient").warnings) == warned
 
 
+def test_a_class_in_a_single_group_gets_a_warning():
+    problem = to_problem(dataset("g numeric;x numeric;c {a,b,c}", "1,1,a;2,1,a;2,1,b;2,2,b"), group="g")
+    assert problem.warnings[-1].endswith('That is so for "b".')
+
+
 def test_a_single_occurring_class_gets_a_warning():
     assert 'All rows have the class "b"' in to_problem(dataset("x numeric;c {a,b}", "1,b;2,b")).warnings[-1]
 
