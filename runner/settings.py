@@ -1,8 +1,9 @@
 """The base of every table in an experiment file, and the tables that several packages read."""
 
-from typing import Literal
+from types import UnionType
+from typing import Any, Literal, Union, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
 Metric = Literal[
     "accuracy", "balanced_accuracy", "kappa", "mcc", "f1_macro", "f1_weighted", "precision_weighted", "recall_weighted",
@@ -11,17 +12,48 @@ Metric = Literal[
 ONE_CLASS_METRICS = ("f1", "precision", "recall", "pr_auc")
 
 
+def _as_declared(value: Any, annotation: Any) -> Any:
+    """Forgive what has only one reading: the letter case of a choice, and one item in place of a list."""
+    options = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
+    options = tuple(option for option in options if option is not type(None))
+    if len(options) != 1 or value is None:
+        return value
+    origin, arguments = get_origin(options[0]), get_args(options[0])
+    if origin is list:
+        return [_as_declared(item, arguments[0]) for item in (value if isinstance(value, list) else [value])]
+    if origin is Literal and isinstance(value, str) and value.lower() in arguments:
+        return value.lower()
+    return value
+
+
 class Settings(BaseModel):
     """Refuses unknown keys, and values of another type: ``true`` is not a number."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
+    @classmethod
+    def file_keys(cls) -> dict[str, Any]:
+        """Each key as a file spells it, with its type."""
+        return {field.alias or name: field.annotation for name, field in cls.model_fields.items()}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _forgive(cls, table: Any) -> Any:
+        if not isinstance(table, dict):
+            return table
+        known, clean = cls.file_keys(), {}
+        for key, value in table.items():
+            lower = str(key).lower()
+            name = lower if lower in known and lower not in table and lower not in clean else key
+            clean[name] = _as_declared(value, known.get(name))
+        return clean
+
 
 class Limits(Settings):
     """Sizes past which input is refused rather than left to exhaust the machine."""
 
-    cells: PositiveInt = Field(200_000_000, description="rows × attributes of one dataset")
-    unzipped_mb: PositiveInt = Field(800, description="size of a file, unzipped or downloaded")
+    cells: PositiveInt = Field(100_000_000, description="rows × attributes of one dataset")
+    unzipped_mb: PositiveInt = Field(400, description="size of a file, unzipped or downloaded")
     nesting: PositiveInt = Field(20, description="depth of nested declarations or values")
     tasks: PositiveInt = Field(2_000_000, description="tasks in one plan")
     targets: PositiveInt = Field(1000, description="targets of one EMM dataset")

@@ -1,0 +1,1 @@
+"""One module per verb of the command line. Each imports what it needs only when it runs."""

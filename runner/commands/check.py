@@ -1,0 +1,95 @@
+"""``arff-runner check FILE.toml``."""
+
+from argparse import ArgumentParser, Namespace
+from contextlib import closing
+from pathlib import Path
+from textwrap import indent
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from runner.datasets.model import Dataset
+    from runner.datasets.spec import DatasetSpec
+    from runner.experiment.data import Data
+    from runner.experiment.status import Status
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE.toml")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="the result folder (default: reports/<file's stem>)")
+
+
+def run(args: Namespace) -> int:
+    from runner.api import default_folder
+    from runner.experiment.file import read_experiment
+    from runner.experiment.learners import expand_learners
+
+    file = read_experiment(args.file)
+    learners = expand_learners(file)
+
+    from runner.datasets.summary import describe_columns, suspicions
+    from runner.experiment.plan import make_plan
+    from runner.experiment.run import status_of
+    from runner.experiment.status import Redo
+    from runner.experiment.store import FILE_NAME, Store
+
+    remarks: dict[str, list[str]] = {}
+
+    def look_at(spec: "DatasetSpec", dataset: "Dataset") -> None:
+        if not str(spec.path).startswith("builtin:"):
+            doubts = suspicions(dataset, ignore=[spec.group] if spec.group else [])
+            remarks[dataset.name] = [describe_columns(dataset), *(f"Warning: {doubt}" for doubt in doubts)]
+
+    plan = make_plan(file, learners, look_at)
+    folder = args.out or default_folder(file.path)
+    if (folder / FILE_NAME).exists():
+        with closing(Store(folder)) as store:
+            status = status_of(plan, store, Redo())
+    else:
+        status = status_of(plan, None, Redo())
+
+    for data in plan.data:
+        _show_dataset(data, remarks.get(data.info.name, []))
+    for warning in plan.study.warnings:
+        print(f"Warning: {warning}")
+    _show_status(status, folder)
+    return 0
+
+
+def _show_dataset(data: "Data", remarks: list[str]) -> None:
+    from runner.commands.output import print_rows
+
+    info, problem = data.info, data.problem
+    shape = f"{info.n_rows:,} rows, {len(info.attributes):,} attributes, {len(info.classes)} classes"
+    print(f'{info.name}: {shape} in "{info.class_name}"; {info.validation}')
+    for remark in (*remarks, *info.notes, *(f"Warning: {warning}" for warning in info.warnings)):
+        print(indent(remark, "  "))
+    if problem.groups is None and data.positive is None:
+        return
+    counts = info.class_counts
+    rare = data.positive if data.positive is not None else counts.index(min(filter(None, counts)))
+    label = "Positives" if data.positive is not None else "Rarest class"
+    columns = ["Repeat", "Fold", "Training rows", "Test rows", f"{label} ({info.classes[rare]}) in test"]
+    rows = [[s.repeat, s.fold, len(s.train), len(s.test), int((problem.y[s.test] == rare).sum())] for s in data.splits]
+    if problem.groups is not None:
+        columns += ["Training groups", "Test groups"]
+        for row, split in zip(rows, data.splits, strict=True):
+            row += [len(set(problem.groups[side].tolist())) for side in (split.train, split.test)]
+    print_rows(columns, rows)
+    if empty := sum(row[4] == 0 for row in rows):
+        print(
+            f'  Warning: {empty} of {len(rows)} test folds lack "{info.classes[rare]}", so some metrics are undefined.'
+        )
+
+
+def _show_status(status: "Status", folder: Path) -> None:
+    from runner.commands.output import print_rows
+
+    standings = status.standings
+    rows: list[list[str | int]] = []
+    for name, one in standings.items():
+        remarks = [one.reasons, f"{one.failed} of the stored failed" if one.failed else ""]
+        rows.append([name, one.stored, one.new, one.outdated.total(), "; ".join(filter(None, remarks))])
+    print()
+    print_rows(["Learner", "Stored", "New", "Outdated", ""], rows)
+    stored, new, outdated = (sum(int(row[column]) for row in rows) for column in (1, 2, 3))
+    print(f"\nThe file is valid. In {folder}: {stored:,} stored, {new:,} new, {outdated:,} outdated.")

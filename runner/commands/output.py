@@ -1,0 +1,62 @@
+"""What the verbs print."""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as Grid
+from rich.text import Text
+
+from runner.report.document import Cell, Table
+
+if TYPE_CHECKING:
+    from runner.api import Result
+    from runner.report.write import Written
+
+_FAILURES_SHOWN = 8
+_UNWRAPPED = 10_000
+
+
+def _text(cell: Cell) -> Text:
+    printable = "".join(character if character.isprintable() else " " for character in cell.text)
+    return Text(f"{printable} {cell.mark}".rstrip(), "bold" if cell.bold else "")
+
+
+def print_table(table: Table) -> None:
+    """In a terminal, names wrap to its width. Elsewhere no line is broken, so that a script can search the output."""
+    console = Console(highlight=False, markup=False, emoji=False, width=None if sys.stdout.isatty() else _UNWRAPPED)
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for heading, numeric in zip(table.headings(), table.numeric(), strict=True):
+        grid.add_column(_text(Cell(heading)), justify="right" if numeric else "left", overflow="fold")
+    for row in (*table.body(), *table.foot()):
+        grid.add_row(*map(_text, row))
+    console.print(*filter(None, [table.caption and f"\n{table.caption}\n"]), end="")
+    console.print(grid)
+
+
+def print_rows(columns: Sequence[str], rows: Sequence[Sequence[str | int]]) -> None:
+    print_table(Table("", "", columns, rows))
+
+
+def show(written: "Written") -> None:
+    """The headline tables and the report's path."""
+    for table in written.headline:
+        print_table(table)
+    print(f"\nReport: {written.path}")
+
+
+def finish(result: "Result") -> int:
+    """Show a run's result, and give its exit status."""
+    show(result.written)
+    failures = Counter(result.failures)
+    if not failures:
+        return 0
+    lines = [f"{failures.total():,} {'task has' if failures.total() == 1 else 'tasks have'} no result:"]
+    lines += [f"  {count} × {failure}" for failure, count in list(failures.items())[:_FAILURES_SHOWN]]
+    if len(failures) > _FAILURES_SHOWN:
+        lines.append("  … and others, which the report lists.")
+    print(*lines, "Failed ones run again with --retry-failed.", sep="\n", file=sys.stderr)
+    return 1

@@ -1,0 +1,83 @@
+"""Between a plan and a store's manifest, and from a store to the study that a report is made of."""
+
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from runner.errors import InputError
+from runner.experiment.attachments import with_weka_results
+from runner.experiment.store import FILE_NAME, Store
+from runner.experiment.task import Outcome
+from runner.settings import ReportOptions
+from runner.study import DatasetInfo, Fit, LearnerInfo, Mining, Study, TaskResult
+
+if TYPE_CHECKING:
+    from runner.experiment.plan import Plan
+
+_COPIED = ("title", "fit_on", "published", "experiment_name", "experiment_text", "notes", "warnings")
+_NOT_RUN = Outcome("failed", "not run yet: the run was interrupted, and the same command goes on with it")
+
+
+def manifest(plan: "Plan") -> dict[str, Any]:
+    """All that a report needs besides the results."""
+    return {
+        **{name: getattr(plan.study, name) for name in _COPIED},
+        "options": plan.study.options.model_dump(exclude_unset=True),
+        "datasets": [asdict(info) for info in plan.study.datasets],
+        "learners": [asdict(info) for info in plan.study.learners],
+        "fits": plan.slots,
+        "minings": [{"dataset": m.dataset, "overview": m.overview, "tasks": m.identities} for m in plan.minings],
+        "weka_results": plan.weka_results,
+    }
+
+
+def task_results(store: Store, identities: dict[str, dict[str, Any]]) -> list[TaskResult]:
+    """The results of EMM tasks, given by key."""
+    outcomes = [(identity, store.get(key) or _NOT_RUN) for key, identity in identities.items()]
+    return [
+        TaskResult(identity, outcome.status, outcome.error, outcome.details.get("value"), outcome.seconds.get("fit", 0))
+        for identity, outcome in outcomes
+    ]
+
+
+def study_in(store: Store) -> Study:
+    stored = store.manifest()
+    if stored is None:
+        raise InputError(f"{store.path} holds no experiment yet; run the experiment file again")
+    study = Study(
+        **{name: stored[name] for name in _COPIED},
+        options=ReportOptions.model_validate(stored["options"]),
+        datasets=[DatasetInfo(**info) for info in stored["datasets"]],
+        learners=[LearnerInfo(**info) for info in stored["learners"]],
+        minings=[Mining(m["dataset"], m["overview"], task_results(store, m["tasks"])) for m in stored["minings"]],
+    )
+    machines: dict[tuple[Any, ...], dict[str, str]] = {}
+    for dataset, learner, repeat, fold, share, folds, n_train, n_test, key in stored["fits"]:
+        outcome = store.get(key) or _NOT_RUN
+        study.fits.append(
+            Fit(
+                *(dataset, learner, repeat, fold, share, folds, outcome.status, outcome.error, n_train, n_test),
+                predictions=outcome.predictions,
+                prepare_seconds=outcome.seconds.get("prepare"),
+                fit_seconds=outcome.seconds.get("fit"),
+                predict_seconds=outcome.seconds.get("predict"),
+                details=outcome.details,
+                machine=machines.setdefault(tuple(outcome.machine.items()), outcome.machine),
+            )
+        )
+    return with_weka_results(study, stored["weka_results"])
+
+
+def store_folder(path: Path) -> Path:
+    """The result folder that a user means by a folder, or by its store."""
+    folder = path.parent if path.name == FILE_NAME else path
+    if not (folder / FILE_NAME).is_file():
+        raise InputError(f"there is no {folder / FILE_NAME}; give the folder that a run wrote, such as reports/NAME")
+    return folder
+
+
+def load_study(folder: Path) -> Study:
+    """What a result folder holds. It needs neither the data nor the experiment file."""
+    with closing(Store(store_folder(folder))) as store:
+        return study_in(store)

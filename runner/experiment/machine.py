@@ -1,0 +1,29 @@
+"""What a result was computed on."""
+
+import os
+import platform
+import re
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+import runner
+
+LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba")
+
+
+def cores() -> int:
+    """The cores that this process may use, which under a batch system is fewer than the machine's."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def describe() -> dict[str, str]:
+    info = Path("/proc/cpuinfo")
+    model = re.search(r"^model name\s*:\s*(.+)$", info.read_text(), re.M) if info.exists() else None
+    return {
+        "cpu": model[1].strip() if model else platform.processor() or platform.machine(),
+        "python": platform.python_version(),
+        "arff-runner": runner.__version__,
+        **{library: metadata.version(library) for library in LIBRARIES},
+    }

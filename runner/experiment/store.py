@@ -1,0 +1,196 @@
+"""results.sqlite: results by key, and what the latest run asked for. docs/architecture.md describes the format."""
+
+import json
+import sqlite3
+import time
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from runner.errors import InputError
+from runner.experiment.task import Outcome, Parts
+from runner.study import Predictions, Status
+
+FILE_NAME = "results.sqlite"
+FORMAT_VERSION = 1
+_APPLICATION_ID = int.from_bytes(b"ARFF")
+_COMMIT_SECONDS = 0.5
+_SCHEMA = f"""
+BEGIN;
+PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+CREATE TABLE results (
+    key TEXT PRIMARY KEY, data TEXT NOT NULL, split TEXT NOT NULL, settings TEXT NOT NULL, code TEXT NOT NULL,
+    status TEXT NOT NULL, timeout REAL NOT NULL, record TEXT NOT NULL, arrays BLOB NOT NULL, checksum INTEGER NOT NULL
+);
+CREATE TABLE names (
+    dataset TEXT, learner TEXT, repeat INTEGER, fold INTEGER, share REAL, key TEXT,
+    PRIMARY KEY (dataset, learner, repeat, fold, share, key)
+) WITHOUT ROWID;
+CREATE TABLE study (manifest TEXT NOT NULL, checksum INTEGER NOT NULL);
+COMMIT;
+"""
+_INTEGER_ARRAYS = ("rows", "actual", "predicted")
+
+Name = tuple[str, str, int, int, float, str]
+"""Dataset, learner, repeat, fold and share under which a key has been asked for, and that key."""
+
+
+class Stored(NamedTuple):
+    """What is known of a result without reading it."""
+
+    parts: Parts
+    status: Status
+    timeout: float
+    """The limit that it ran under."""
+
+
+def _checksum(*values: Any) -> int:
+    total = 0
+    for value in values:
+        total = zlib.crc32(value if isinstance(value, bytes) else str(value).encode(), total)
+    return total
+
+
+def _dtype(array: str) -> str:
+    return "<i4" if array in _INTEGER_ARRAYS else "<f8"
+
+
+def _to_json(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"), default=lambda item: getattr(item, "tolist", item.__str__)())
+
+
+def _pack(outcome: Outcome) -> tuple[str, bytes]:
+    given = vars(outcome.predictions) if outcome.predictions else {}
+    arrays = {name: np.asarray(array, dtype=_dtype(name)) for name, array in given.items() if array is not None}
+    record = {name: getattr(outcome, name) for name in ("error", "details", "seconds", "machine")}
+    shapes = [(name, array.shape) for name, array in arrays.items()]
+    return _to_json(record | {"arrays": shapes}), b"".join(array.tobytes() for array in arrays.values())
+
+
+def _unpack(status: Status, text: str, blob: bytes) -> Outcome:
+    record, offset = json.loads(text), 0
+    arrays: dict[str, Any] = dict.fromkeys(field.name for field in fields(Predictions))
+    shapes = record.pop("arrays")
+    for name, shape in shapes:
+        array = np.ndarray(shape, _dtype(name), blob, offset).copy()
+        arrays[name], offset = array, offset + array.nbytes
+    return Outcome(status, predictions=Predictions(**arrays) if shapes else None, **record)
+
+
+class Store:
+    """Only the holder of the folder's lock writes. A file that is not a sound store of ours is never changed."""
+
+    def __init__(self, folder: Path, *, create: bool = False) -> None:
+        self.path = folder / FILE_NAME
+        self.index: dict[str, Stored] = {}
+        self._pending: list[tuple[Any, ...]] = []
+        self._committed = time.monotonic()
+        with self._errors():
+            self._db = sqlite3.connect(f"{self.path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}", 30, uri=True)
+            try:
+                self._open(create)
+            except BaseException:
+                self._db.close()
+                raise
+
+    def _open(self, create: bool) -> None:
+        owner, version, pages = (
+            self._one(f"PRAGMA {name}") for name in ("application_id", "user_version", "page_count")
+        )
+        self._blank = not pages and not self.path.stat().st_size
+        if self._blank:
+            if create:
+                self._db.executescript(_SCHEMA)
+                self._blank = False
+            return
+        if owner != _APPLICATION_ID:
+            raise self._refusal("is not a store of arff-runner")
+        if version > FORMAT_VERSION:
+            raise InputError(
+                f"{self.path} is from a newer version of arff-runner (format {version}; this one reads up to "
+                f"{FORMAT_VERSION}) and is left untouched; upgrade, or choose another folder with --out"
+            )
+        if version < 1 or self._one("PRAGMA integrity_check(1)") != "ok":
+            raise self._refusal("is damaged")
+        for *row, checksum in self._db.execute("SELECT * FROM results"):
+            if _checksum(*row) != checksum:
+                raise self._refusal("is damaged (a result does not match its checksum)")
+            self.index[row[0]] = Stored(Parts(*row[1:5]), row[5], row[6])
+        self.manifest()
+
+    def _one(self, query: str) -> Any:
+        return self._db.execute(query).fetchone()[0]
+
+    def _refusal(self, problem: str) -> InputError:
+        advice = "restore a copy, move it away, or choose another folder with --out"
+        return InputError(f"{self.path} {problem} and is left untouched; {advice}")
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, UnicodeDecodeError) as error:
+            name = getattr(error, "sqlite_errorname", "")
+            if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+                advice = "is the disk full? What is stored is safe, and the same command goes on from there"
+                raise InputError(f"cannot write {self.path} ({error}); {advice}") from None
+            if name.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_PERM", "SQLITE_BUSY")):
+                raise InputError(f"cannot use {self.path}: {error}") from None
+            raise self._refusal(f"is damaged ({error})") from None
+
+    def close(self) -> None:
+        try:
+            self.commit()
+        finally:
+            self._db.close()
+
+    def put(self, key: str, parts: Parts, outcome: Outcome, timeout: float) -> None:
+        """Add a result. It is safe after the next `commit`."""
+        row = key, *parts, outcome.status, float(timeout), *_pack(outcome)
+        self._pending.append((*row, _checksum(*row)))
+        self.index[key] = Stored(parts, outcome.status, timeout)
+
+    def commit_if_due(self) -> None:
+        if time.monotonic() - self._committed >= _COMMIT_SECONDS:
+            self.commit()
+
+    def commit(self) -> None:
+        if self._pending:
+            with self._errors(), self._db:
+                self._db.executemany("INSERT OR REPLACE INTO results VALUES (?,?,?,?,?,?,?,?,?,?)", self._pending)
+            self._pending, self._committed = [], time.monotonic()
+
+    def get(self, key: str) -> Outcome | None:
+        self.commit()
+        with self._errors():
+            row = self._db.execute("SELECT status, record, arrays FROM results WHERE key = ?", (key,)).fetchone()
+        return _unpack(*row) if row else None
+
+    def names(self) -> list[Name]:
+        with self._errors():
+            return [] if self._blank else self._db.execute("SELECT * FROM names").fetchall()
+
+    def manifest(self) -> dict[str, Any] | None:
+        with self._errors():
+            row = None if self._blank else self._db.execute("SELECT manifest, checksum FROM study").fetchone()
+        if row and _checksum(row[0]) != row[1]:
+            raise self._refusal("is damaged (its plan does not match its checksum)")
+        return json.loads(row[0]) if row else None
+
+    def begin(self, manifest: dict[str, Any], names: Iterable[Name] = (), forget: Iterable[str] = ()) -> None:
+        """Say what is now asked for, and drop the results that are to be redone, in one transaction."""
+        text, forget = _to_json(manifest), list(forget)
+        with self._errors(), self._db:
+            self._db.executemany("DELETE FROM results WHERE key = ?", ((key,) for key in forget))
+            self._db.executemany("INSERT OR IGNORE INTO names VALUES (?,?,?,?,?,?)", names)
+            if self._db.execute("SELECT manifest FROM study").fetchone() != (text,):
+                self._db.execute("DELETE FROM study")
+                self._db.execute("INSERT INTO study VALUES (?, ?)", (text, _checksum(text)))
+        for key in forget:
+            self.index.pop(key, None)
