@@ -6,10 +6,12 @@ import pandas as pd
 
 from runner.analysis.comparison import Analysis
 from runner.analysis.reuse import STRATEGIES, ReuseGrid, efforts, percent_change
+from runner.analysis.scores import listing
 from runner.analysis.slides import COLUMNS, Replication, slide_table
 from runner.report.beside import Ours, beside, gap_table
 from runner.report.document import Block, Bullets, Details, Paragraph, Section, Table, Value
-from runner.report.formats import count, listing, number_cell
+from runner.report.formats import count, number_cell
+from runner.report.multidn import change_cell
 from runner.report.names import short_labels
 from runner.report.verdicts import Judge
 from runner.study import Study
@@ -56,7 +58,8 @@ def _protocol(run: Replication) -> str:
     ]:
         sentences.append(
             f"The BIC penalty of 1 / ln 2 in {listing(dict.fromkeys(fitted))} was picked because it fits the slides "
-            "best, after seeing them, so its agreement with them is no independent confirmation; the standard penalty is 1."
+            "best, after seeing them, so its agreement with them is no independent confirmation. The standard "
+            "penalty is 1."
         )
     return " ".join(sentences)
 
@@ -73,8 +76,8 @@ def _claims(run: Replication, labels: dict[str, str]) -> list[Block]:
             [each[0].claim, *(_WORDS[verdict.holds] for verdict in each)]
             for each in zip(*verdicts.values(), strict=True)
         ],
-        note=f"Tests are Wilcoxon's at α = {run.analysis.alpha:g}, with Holm's correction within three families: accuracy "
-        "against SVM, learning time, and reuse. “Comparable” is read as no significant difference, which does not show "
+        note=f"Tests are Wilcoxon's at α = {run.analysis.alpha:g}, with Holm's correction within three families: "
+        "accuracy against SVM, learning time, and reuse. “Comparable” is read as no significant difference, which does not show "
         "equivalence. Claims on time are about the authors' programs, and are checked on ours; the claims on savings "
         "compare totals, untested, and a few percent of time is within the noise of a clock.",
     )
@@ -150,7 +153,7 @@ def _savings(run: Replication, grids: dict[str, ReuseGrid]) -> Table:
             for means in sources.values():
                 change = percent_change(means).at[strategy, column]
                 absolute = number_cell(means.at[strategy, column], 0 if means.at["none", column] >= 100 else 2)
-                rows[-1].append(absolute if strategy == "none" else number_cell(change, 1, signed=True, unit="%"))
+                rows[-1].append(absolute if strategy == "none" else change_cell(change))
     return Table(
         "slides-savings",
         "The slides' computational savings beside ours: the mean per fit without reuse, and each strategy's change in "
@@ -189,7 +192,7 @@ def _hepatitis(run: Replication, grids: dict[str, ReuseGrid]) -> list[Block]:
     table = Table(
         "slides-hepatitis",
         "Confusion matrices on hepatitis without reuse and with First, in rows per repeat, the slides' beside ours. "
-        "The actual class is in rows here, and the predicted one in columns; the slides print them the other way round.",
+        "The actual class is in rows here, and the predicted one in columns; the slides have it the other way round.",
         ["Strategy", "Actual", *["DIE", "LIVE"] * len(matrices)],
         [
             [STRATEGIES[strategy], actual, *(number_cell(n, 1) for matrix in matrices.values() for n in matrix[row])]

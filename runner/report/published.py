@@ -3,11 +3,10 @@
 from runner.analysis.comparison import Analysis
 from runner.analysis.metrics import LABELS
 from runner.analysis.published import match_learners, on_our_datasets, parse_published, scale_factor
+from runner.analysis.scores import listing
 from runner.report.beside import beside, gap_table
 from runner.report.claims import claims_section
 from runner.report.document import Block, Paragraph, Section
-from runner.report.formats import listing
-from runner.report.multidn import digits_of
 from runner.report.names import short_labels
 from runner.study import Study
 
@@ -25,7 +24,7 @@ def published_sections(study: Study, analysis: Analysis) -> list[Section]:
 
 def _compare(study: Study, analysis: Analysis, name: str, text: str) -> list[Block]:
     table = parse_published(text, name)
-    metric = table.metric or study.options.metrics[0] if not study.score else "score"
+    metric = "score" if study.score else table.metric or analysis.headline.name
     factor = scale_factor(table.values, metric)
     theirs = on_our_datasets(table.values, study.datasets) * factor
     if theirs.empty:
@@ -34,7 +33,7 @@ def _compare(study: Study, analysis: Analysis, name: str, text: str) -> list[Blo
     labels, matched = short_labels(study.learners), match_learners(theirs.columns, study.learners)
     scores = analysis.scores(metric)
     ours = {column: {labels[learner]: scores[learner]} for column, learner in matched.items()}
-    label, digits = LABELS[metric] + (" (%)" if metric == "accuracy" else ""), digits_of(metric)
+    label, digits = ("accuracy (%)", 2) if metric == "accuracy" else (LABELS[metric], 3)
     notes = ["A published figure comes from other folds, and often another protocol, so no test is made."]
     if table.metric is None:
         notes.append(f"The file names no metric, and is taken to hold {LABELS[metric]}.")

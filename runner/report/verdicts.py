@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from runner.analysis.families import Pair
 from runner.analysis.reuse import STRATEGIES, efforts, percent_change
-from runner.analysis.scores import complete_block, denoise
+from runner.analysis.scores import complete_block, denoise, listing
 from runner.analysis.slides import Replication
-from runner.report.formats import count, listing, number, p_phrase
+from runner.report.formats import count, number, p_phrase
 from runner.report.names import short_labels
 
 _BLIND = ("first", "intersection")
@@ -37,7 +37,7 @@ class Judge:
         return [self._best(), *self._comparable(), *self._speed(), *self._savings(), self._robust(), self._minority()]
 
     def _judge(self, claim: str, pairs: list[Pair | None], expected: str | None, what: str) -> Verdict:
-        """The claim is that in every pair side ``expected`` wins significantly or, if that is None, that neither does."""
+        """The claim is that side ``expected`` wins every pair significantly or, for None, that neither side does."""
         tests = [pair for pair in pairs if pair]
         if not tests or len(tests) < len(pairs):
             return Verdict(claim)
@@ -47,12 +47,12 @@ class Judge:
         against = [pair for pair in tests if pair.winner != (getattr(pair, expected) if expected else None)]
         shown = tests if len(tests) <= 4 or not against else against
         findings = [
-            f"{self.labels[pair.a]} against {self.labels[pair.b]}, {pair.wins} / {pair.ties} / {pair.losses}, "
+            f"{self.labels[pair.a]} against {self.labels[pair.b]}, {pair.wins}/{pair.ties}/{pair.losses}, "
             f"{p_phrase(pair.p_adjusted, alpha)}"
             for pair in shown
         ]
         which = "" if shown is tests else f" for the {len(shown)} of {len(tests)} that go against the claim"
-        return Verdict(claim, not against, f"Wins / ties / losses in {what}{which}: {'; '.join(findings)}.")
+        return Verdict(claim, not against, f"Wins/ties/losses in {what}{which}: {'; '.join(findings)}.")
 
     def _best(self) -> Verdict:
         claim = "SVM has the best mean accuracy."

@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 
+from runner.report.document import Table, walk
 from runner.settings import ReportOptions
 from runner.study import DatasetInfo, Fit, LearnerInfo, Predictions, Study
 
@@ -47,3 +48,9 @@ def grid(entry, kind="multidn", settings=None, **axes):
 def hard(actual, predicted):
     """Predictions without probabilities."""
     return Predictions(np.arange(len(actual)), np.array(actual), np.array(predicted), None)
+
+
+def tables_of(sections):
+    """The text of every table's rows and footer, by the table's name."""
+    tables = [block for block in walk(sections) if isinstance(block, Table)]
+    return {t.name: [[cell.text + cell.mark for cell in row] for row in t.body() + t.foot()] for t in tables}
