@@ -6,13 +6,14 @@ Learners are recognised by kind and settings, whatever their names. ``docs/stati
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from runner.analysis.comparison import Analysis
 from runner.analysis.families import Family, Pair, run_family
 from runner.analysis.published import FOLDER, on_our_datasets
-from runner.analysis.reuse import ReuseGrid, reuse_grids
-from runner.study import LearnerInfo, Study
+from runner.analysis.reuse import STRATEGIES, ReuseGrid, reuse_grids
+from runner.study import DatasetInfo, Fit, LearnerInfo, Predictions, Study
 
 COLUMNS: dict[str, tuple[str, dict[str, Any]]] = {
     "kDB": ("kdb", {"k": 1}),
@@ -27,6 +28,30 @@ _UNTABULATED = ("c45", "mlp", "knn", "naive_bayes", "kdb", "tan", "chisqdn", "mu
 def slide_table(name: str) -> pd.DataFrame:
     """One of the shipped tables, without a row of averages."""
     return pd.read_csv(FOLDER / f"multidn_2008_{name}.csv", index_col=0).drop("average", errors="ignore")
+
+
+def slides_as_study() -> Study:
+    """The published figures as if they were a run, to learn which claims our tests accept on the authors' own data.
+
+    The slides give savings as totals only, so each dataset gets the same ratio.
+    """
+    accuracy, time, savings, gains = (slide_table(name) for name in ("accuracy", "time", "savings", "robustness"))
+    gains, matrices = gains.reindex(accuracy.index), slide_table("hepatitis")[["DIE", "LIVE"]]
+    study = Study("The slides", [DatasetInfo(name) for name in accuracy.index])
+    for column, (kind, settings) in COLUMNS.items():
+        for reuse in STRATEGIES if kind == "multidn" else ["none"]:
+            name, grid = column if reuse == "none" else STRATEGIES[reuse], {"reuse": reuse} if kind == "multidn" else {}
+            study.learners.append(LearnerInfo(name, kind, column, settings | grid, grid))
+            seconds = time[column] * savings.at[reuse, "time"] / savings.at["none", "time"]
+            for dataset, score in (accuracy[column] + gains.get(reuse, 0)).items():
+                fit = Fit(dataset, name, metrics={"accuracy": score}, fit_seconds=seconds[dataset])
+                fit.details = {"complexity": savings.at[reuse, "complexity"]} if grid else {}
+                if grid and dataset == "hepatitis" and reuse in matrices.index:
+                    actual, predicted = np.divmod(np.arange(4), 2)
+                    weights = matrices.loc[reuse].to_numpy().ravel()
+                    fit.predictions = Predictions(None, actual, predicted, None, weights=weights)
+                study.fits.append(fit)
+    return study
 
 
 @dataclass

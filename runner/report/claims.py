@@ -1,19 +1,21 @@
 """``claims = "multidn_2008"``: the verdict on each of the slides' claims, and each of their tables beside ours."""
 
+from dataclasses import replace
 from math import isclose, log
 
 import pandas as pd
 
-from runner.analysis.comparison import Analysis
+from runner.analysis.comparison import Analysis, analyse
 from runner.analysis.reuse import STRATEGIES, ReuseGrid, efforts, percent_change
 from runner.analysis.scores import listing
-from runner.analysis.slides import COLUMNS, Replication, slide_table
+from runner.analysis.slides import COLUMNS, Replication, slide_table, slides_as_study
 from runner.report.beside import Ours, beside, gap_table
-from runner.report.document import Block, Bullets, Details, Paragraph, Section, Table, Value
+from runner.report.document import Block, Details, Paragraph, Section, Table, Value
 from runner.report.formats import count, number_cell
 from runner.report.multidn import change_cell
 from runner.report.names import short_labels
 from runner.report.verdicts import Judge
+from runner.settings import ReportOptions
 from runner.study import Study
 
 _WORDS = {True: "holds", False: "does not hold", None: "not tested"}
@@ -65,28 +67,29 @@ def _protocol(run: Replication) -> str:
 
 
 def _claims(run: Replication, labels: dict[str, str]) -> list[Block]:
-    roles: dict[str, str | None] = {labels[each.name]: each.name for each in run.answering("MultiDN")}
-    verdicts = {label: Judge(run, name).verdicts() for label, name in (roles or {"This run": None}).items()}
+    judges = {f"With {labels[each.name]}": Judge(run, each.name) for each in run.answering("MultiDN")}
+    slides = replace(slides_as_study(), options=ReportOptions(alpha=run.analysis.alpha))
+    theirs = {"On the slides' own figures": Judge(Replication(slides, analyse(slides)), "MultiDN")}
+    verdicts = {
+        heading: judge.verdicts() for heading, judge in ((judges or {"In this run": Judge(run, None)}) | theirs).items()
+    }
     table = Table(
         "claims",
-        "The slides' claims, checked against this run"
-        + (", with each MultiDN in the role of theirs." if len(roles) > 1 else "."),
+        "The slides' claims, checked against this run. The slides do not name their tests, so the last column shows "
+        "what ours make of their published figures.",
         ["Claim", *verdicts],
-        [
-            [each[0].claim, *(_WORDS[verdict.holds] for verdict in each)]
-            for each in zip(*verdicts.values(), strict=True)
-        ],
+        [[row[0].claim, *(_WORDS[each.holds] for each in row)] for row in zip(*verdicts.values(), strict=True)],
         note=f"Tests are Wilcoxon's at α = {run.analysis.alpha:g}, with Holm's correction within three families: "
-        "accuracy against SVM, learning time, and reuse. “Comparable” is read as no significant difference, which does not show "
-        "equivalence. Claims on time are about the authors' programs, and are checked on ours; the claims on savings "
-        "compare totals, untested, and a few percent of time is within the noise of a clock.",
+        "accuracy against SVM, learning time, and reuse. “Comparable” is read as no significant difference, which does "
+        "not show equivalence. Claims on time are about the authors' programs, and are checked on ours. Claims on "
+        "savings compare totals without a test, and a few percent of time can be noise.",
     )
     evidence = [
         Details(
-            f"The evidence, with {label}" if roles else "The evidence",
-            [Bullets([f"{v.claim} {_WORDS[v.holds].capitalize()}. {v.evidence}" for v in each])],
+            f"{heading}: the evidence",
+            [Paragraph(each.evidence, lead=f"{each.claim[:-1]}: {_WORDS[each.holds]}.") for each in column],
         )
-        for label, each in verdicts.items()
+        for heading, column in verdicts.items()
     ]
     return [table, *evidence]
 

@@ -20,7 +20,7 @@ class Verdict:
     claim: str
     holds: bool | None = None
     """None where the run lacks what it takes to tell."""
-    evidence: str = "The run lacks the learners or datasets that this claim is about."
+    evidence: str = "Learners or datasets that this claim is about are lacking."
 
 
 class Judge:
