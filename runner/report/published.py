@@ -41,6 +41,8 @@ def _compare(study: Study, analysis: Analysis, name: str, text: str) -> list[Blo
         notes.append(f"Its figures were multiplied by {factor:g} to be in our unit.")
     if unmatched := [column for column in theirs.columns if column not in matched]:
         notes.append(f"No learner of this run is named {listing(unmatched)}.")
+    if left_out := table.values.attrs["left_out"]:
+        notes.append(f"Left out as being neither a dataset nor a learner: {listing(left_out)}.")
     if len(theirs) < len(table.values):
         notes.append(f"Of its {len(table.values)} rows, {len(theirs)} name a dataset of this run.")
     shown = ours or {"This run": {labels[each]: scores[each] for each in analysis.headline.rankings[0].means.index}}
