@@ -103,7 +103,7 @@ class Table:
 class Figure:
     """A figure. It is numbered in the report, and written to ``figures/NAME.svg`` and ``.pdf``.
 
-    ``draw`` is called once, with an empty matplotlib figure of ``size`` inches and the style of `runner.report.style`
+    ``draw`` is called with an empty matplotlib figure of ``size`` inches and the style of `runner.report.style`
     in force; never use pyplot. Dollar signs in labels stay text. The saved picture is cropped or extended to what was
     drawn, so labels outside the axes are kept. For several axes, call ``canvas.set_layout_engine("constrained")``.
     Draw for white paper: dark mode inverts the lightness and keeps the hues.

@@ -47,7 +47,7 @@ def draw_critical_difference(
         y = first_label + LINE * (position if left else k - 1 - position)
         edge = 1 - pad if left else k + pad
         line([ranks[name], ranks[name], edge], [0, y, y], colour=style.MUTED)
-        text = f"{name}  {ranks[name]:.2f}" if left else f"{ranks[name]:.2f}  {name}"
+        text = f"{name} · {ranks[name]:.2f}" if left else f"{ranks[name]:.2f} · {name}"
         axes.text(edge + pad / 2 * (-1 if left else 1), y, text, ha="right" if left else "left", va="center")
     for low, high, level in bars:
         line([low - pad / 6, high + pad / 6], [BAR * (level + 1.2)] * 2, 2.6, style.BLUE)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -47,7 +48,7 @@ def draw_tradeoff(canvas: "Canvas", points: Sequence[Point], time_label: str, sc
     anchors = axes.transData.transform([(point.time, point.score) for point in named]) * to_points
     labels = [axes.text(0, 0, point.label, size=LABEL_SIZE, ha="center", va="center") for point in named]
     sizes = np.array([label.get_window_extent().size * to_points for label in labels])
-    corners = [(x, y) for (_, y), (x, _) in zip(front, front[1:], strict=False)]
+    corners = [(x, y) for (_, y), (x, _) in pairwise(front)]
     path = [spot for pair in zip(front, [*corners, front[-1]], strict=True) for spot in pair]
     trace = axes.transData.transform(path) * to_points
     centres = place_labels(anchors, sizes, spots, trace, canvas.get_size_inches() * 72)
@@ -71,7 +72,7 @@ def place_labels(anchors: np.ndarray, sizes: np.ndarray, spots: np.ndarray, line
     directions = np.tile(np.column_stack([np.cos(angles), np.sin(angles)]), (len(radii), 1))
     distance = np.repeat(radii, len(angles))
     boxes = np.empty((0, 4))
-    strokes = np.vstack([line, *(_along(a, b) for a, b in zip(line, line[1:], strict=False))])
+    strokes = np.vstack([line, *(_along(a, b) for a, b in pairwise(line))])
     centres = []
     for anchor, size in zip(anchors, sizes, strict=True):
         ends = anchor + directions * distance[:, None]

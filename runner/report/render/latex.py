@@ -7,12 +7,12 @@ from itertools import groupby
 
 from anyascii import anyascii
 
-from runner.report.document import Cell, Table
+from runner.report.document import ABSENT, Cell, Table
 from runner.report.render.latex_text import escape
 
 TEXT_WIDTH = 345.0
 """Points: that of the article class, and about the narrowest among one-column journals."""
-PAGE_LINES = 46
+PAGE_LINES = {"small": 44, "footnotesize": 50, "scriptsize": 58}
 SIZES = {"small": 4.65, "footnotesize": 4.3, "scriptsize": 4.0}
 """Points per digit."""
 GAP = 7.0
@@ -38,12 +38,12 @@ def format_table(table: Table, label: str) -> str:
     body, foot = table.body(), table.foot()
     columns = _measure(table, body + foot)
     size, column_parts = _fit(columns, table.key_columns)
+    room = PAGE_LINES[size] - len(foot) - len(table.caption) // 45 - len(table.note) // 70
     floats = []
     for part in column_parts:
-        row_parts = _split_rows(body, columns, part, len(foot) + (len(table.caption) + len(table.note)) // 70)
+        row_parts = _split_rows(body, columns, part, room)
         for rows in row_parts:
-            tabular = _tabular(columns, part, rows, foot if rows is row_parts[-1] else [], SIZES[size])
-            floats.append(tabular)
+            floats.append(_tabular(columns, part, rows, foot if rows is row_parts[-1] else [], SIZES[size]))
     lines = [r"% Needs \usepackage{booktabs}."]
     for index, tabular in enumerate(floats):
         if index and index % FLOATS_AT_ONCE == 0:
@@ -131,14 +131,14 @@ def _fit(columns: list[_Column], n_keys: int) -> tuple[str, list[list[int]]]:
     return "scriptsize", parts
 
 
-def _split_rows(rows: list[list[Cell]], columns: list[_Column], part: list[int], taken: int) -> list[list[list[Cell]]]:
-    """Runs of about equal height, each of which fits on a page beside ``taken`` other lines."""
+def _split_rows(rows: list[list[Cell]], columns: list[_Column], part: list[int], room: int) -> list[list[list[Cell]]]:
+    """Runs of about equal height, each of which fits in ``room`` lines with its heading."""
     wrapped = [index for index in part if columns[index].wrapped]
     heights = [
         max((math.ceil(1.15 * _width(row[i].text[:LONGEST_CELL]) / columns[i].width) for i in wrapped), default=1) or 1
         for row in rows
     ]
-    room = max(PAGE_LINES - taken - max(len(columns[index].heading) for index in part), 10)
+    room = max(room - max(len(columns[index].heading) for index in part), 10)
     target = sum(heights) / max(math.ceil(sum(heights) / room), 1)
     runs: list[list[list[Cell]]] = [[]]
     used = 0
@@ -155,7 +155,7 @@ def _tabular(
     columns: list[_Column], part: list[int], body: list[list[Cell]], foot: list[list[Cell]], digit: float
 ) -> list[str]:
     shown = [columns[index] for index in part]
-    spec = "".join(f"p{{{c.width * digit:.0f}pt}}" if c.wrapped else "r" if c.numeric else "l" for c in shown)
+    spec = "".join("r" if column.numeric else "l" for column in shown)
 
     def lines(rows: list[list[Cell]]) -> list[str]:
         return [" & ".join(_cell(row[index], columns[index], digit) for index in part) + r" \\" for row in rows]
@@ -179,7 +179,7 @@ def _group_lines(columns: list[_Column]) -> list[str]:
         members = list(run)
         room = round(sum(column.width + 1.5 for column in members)) - 2
         heading = textwrap.wrap(group, max(room, 4), break_long_words=False) or [""]
-        cells.append(rf"\multicolumn{{{len(members)}}}{{@{{}}c@{{}}}}{{{_stack(heading, 'c')}}}")
+        cells += [rf"\multicolumn{{{len(members)}}}{{c}}{{{_stack(heading, 'c')}}}"] if group else [""] * len(members)
         if group:
             rules.append(rf"\cmidrule(lr){{{start}-{start + len(members) - 1}}}")
         start += len(members)
@@ -193,7 +193,8 @@ def _stack(lines: list[str], align: str) -> str:
 
 
 def _cell(cell: Cell, column: _Column, digit: float) -> str:
-    if column.wrapped:
+    wrapped = column.wrapped and _width(cell.text) * (1.15 if cell.bold else 1) > column.width
+    if wrapped:
         words = textwrap.shorten(cell.text, LONGEST_CELL, placeholder=" …").split() or [cell.text[:LONGEST_CELL]]
         text = " ".join(_breakable(word, column.width) for word in words)
     else:
@@ -203,7 +204,9 @@ def _cell(cell: Cell, column: _Column, digit: float) -> str:
     mark = rf"\textsuperscript{{{escape(cell.mark)}}}" if cell.mark else ""
     if column.numeric and column.mark_width:  # every row leaves room for a mark, which keeps the digits aligned
         mark = rf"\makebox[{column.mark_width * digit:.0f}pt][l]{{{mark}}}"
-    return rf"\parbox[t]{{\hsize}}{{\raggedright {text}{mark}\strut}}" if column.wrapped else text + mark
+    if wrapped:
+        return rf"\parbox[t]{{{column.width * digit:.0f}pt}}{{\raggedright {text}{mark}\strut}}"
+    return "--" if text + mark == escape(ABSENT) else text + mark
 
 
 def _is_figure(cell: Cell) -> bool:

@@ -1,4 +1,4 @@
-"""Draws a figure once and saves it as SVG and PDF, the same bytes for the same figure."""
+"""Draws a figure and saves it as SVG and PDF, the same bytes for the same figure."""
 
 import io
 import logging
@@ -11,6 +11,10 @@ from runner.report import style
 from runner.report.document import Figure
 
 MARGIN = 0.04
+EAST_ASIAN_FONTS = ("Noto Sans CJK JP", "Droid Sans Fallback", "Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic")
+"""For the characters that matplotlib's own font lacks, where they are installed."""
+_FIRST_EAST_ASIAN = "\u2e80"
+_NOT_XML = dict.fromkeys({*range(32), 0xFFFE, 0xFFFF} - {9, 10, 13})
 
 
 class Picture(NamedTuple):
@@ -33,12 +37,24 @@ def styled() -> Iterator[None]:
 
 def render(figure: Figure, name: str) -> Picture:
     """``name`` seeds the SVG's ids, so that several pictures can share a page."""
+    from matplotlib.font_manager import fontManager
+
+    picture = _render(figure, name, [])
+    if max(picture.svg) >= _FIRST_EAST_ASIAN:
+        installed = {font.name for font in fontManager.ttflist}
+        if fallbacks := [family for family in EAST_ASIAN_FONTS if family in installed]:
+            return _render(figure, name, fallbacks)
+    return picture
+
+
+def _render(figure: Figure, name: str, fallbacks: list[str]) -> Picture:
     import matplotlib
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure as Canvas
 
     with styled():
         matplotlib.rcParams["svg.hashsalt"] = name
+        matplotlib.rcParams["font.family"] = ["sans-serif", *fallbacks]
         canvas = Canvas(figsize=figure.size, dpi=72)
         FigureCanvasAgg(canvas)
         figure.draw(canvas)
@@ -52,6 +68,3 @@ def render(figure: Figure, name: str) -> Picture:
         blank = dict.fromkeys(("Creator", "Producer", "CreationDate"))
         canvas.savefig(pdf, format="pdf", dpi=200, bbox_inches=box, metadata=blank)
     return Picture(svg.getvalue().translate(_NOT_XML), pdf.getvalue(), box.width)
-
-
-_NOT_XML = dict.fromkeys({*range(32), 0xFFFE, 0xFFFF} - {9, 10, 13})

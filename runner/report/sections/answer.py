@@ -133,6 +133,12 @@ def _find(measure: Measure, learners: list[str]) -> tuple[Family, Pair] | None:
     return next(((family, pair) for family, pair in found if {pair.a, pair.b} == set(learners)), None)
 
 
+def _within_reach(family: Family, alpha: float) -> bool:
+    """Whether any test could survive Holm's correction, were all its differences of one sign."""
+    smallest = [pair.wilcoxon.smallest_p for pair in family.pairs if pair.n]
+    return bool(smallest) and min(smallest) * len(smallest) <= alpha
+
+
 def _over_datasets(words: Wording, order: list[str]) -> Iterator[str]:
     headline, labels = words.analysis.headline, words.labels
     top = order[:2]
@@ -155,12 +161,13 @@ def _over_datasets(words: Wording, order: list[str]) -> Iterator[str]:
             yield f"{words.names(top)} have the same score on each of {count(pair.n, 'dataset')}."
         else:
             yield (
-                f"{labels[top[0]]} beats {labels[top[1]]} on {wins} of {count(pair.n, 'dataset')} and loses on {losses}, "
-                f"which is {verdict or f'significant in favour of {labels[top[1]]}'} ({p})."
+                f"{labels[top[0]]} beats {labels[top[1]]} on {wins} of {count(pair.n, 'dataset')} and loses on "
+                f"{losses or 'none'}, which is {verdict or f'significant in favour of {labels[top[1]]}'} ({p})."
             )
-            if pair.wilcoxon.smallest_p > words.alpha:
-                needed = math.ceil(1 - math.log2(words.alpha))
-                yield f"It could not have been: significance takes a difference on at least {needed} datasets."
+            if pair.wilcoxon.smallest_p > words.alpha or not _within_reach(family, words.alpha):
+                among_them = 1 if pair.wilcoxon.smallest_p > words.alpha else n_tests
+                needed = math.ceil(1 - math.log2(words.alpha / among_them))
+                yield f"With so few datasets it could not be: that takes a difference on at least {needed}."
     if any(pair.n for family in headline.families for pair in family.pairs):
         yield (
             "Pairs are compared by Wilcoxon's signed-rank test, as scores on different datasets need not be normally "
@@ -178,7 +185,7 @@ def _against_baseline(words: Wording) -> Iterator[str]:
         return
     order = best_first(pd.Series({pair.a: pair.mean.value for pair in family.pairs}), headline)
     pairs = {pair.a: pair for pair in family.pairs}
-    if len(words.learners) > 2 and any(pair.wilcoxon.smallest_p <= words.alpha for pair in pairs.values()):
+    if len(words.learners) > 2 and _within_reach(family, words.alpha):
         better = [name for name in order if pairs[name].winner == name]
         worse = [name for name in reversed(order) if pairs[name].winner == pairs[name].b]
         yield _tally_sentence(words, better, worse, len(order))
@@ -203,7 +210,7 @@ def _settings(words: Wording) -> Iterator[str]:
     """What each axis of the largest grids changes."""
     analysis = words.analysis
     axes = [family for family in analysis.headline.families if family.axis]
-    axes = [family for family in axes if any(pair.wilcoxon.smallest_p <= words.alpha for pair in family.pairs)]
+    axes = [family for family in axes if _within_reach(family, words.alpha)]
     for family in sorted(axes, key=lambda family: -len(family.pairs))[:MOST_AXES]:
         changes, unchanged = [], []
         for measure in (analysis.headline, *analysis.costs.values()):

@@ -40,21 +40,23 @@ def failure_sections(words: Wording) -> list[Section]:
         [words.labels[learner], dataset_list(datasets), what, why or None]
         for (learner, what, why), datasets in alike.items()
     ]
-    caption = "Where a learner has no score, and why. The counts are per dataset."
-    note = (
-        f"The first {MOST_ROWS} of {len(rows):,} rows. " * (len(rows) > MOST_ROWS)
-        + "results.csv lists each failed fit."
+    columns = ["Learner", "Datasets", "What", *["Why"] * bool(errors)]
+    caption = "Where a learner has no score, and why."
+    note = f"The first {MOST_ROWS} of {len(rows):,} rows. " * (
+        len(rows) > MOST_ROWS
+    ) + "results.csv lists each failed fit." * bool(errors)
+    text = (
+        "A test of two learners uses the datasets on which both have a score; means and ranks, those on which all do."
     )
+    if partial := any(gap.expected for _, gap in gaps):
+        caption += " The counts are per dataset."
+        text = f"A learner that lacks any fit on a dataset has no score there, as the other folds could mislead. {text}"
     blocks: list[Block] = [
-        Paragraph(
-            "A score from the remaining folds could be biased, so a learner that lacks any fit on a dataset has no "
-            "score there. A test of two learners uses the datasets on which both have a score; means and ranks use "
-            "those on which all do."
-        ),
+        Paragraph(text),
         Table(
             "failures", caption, ["Learner", "Datasets", "What", "Why"], rows[:MOST_ROWS], note=note if errors else ""
         ),
     ]
     if errors and words.study.experiment_text:
         blocks.append(Paragraph("Run the experiment with --retry-failed to try the failed fits again.", "note"))
-    return [Section("Failed and missing fits", blocks)]
+    return [Section("Failed and missing fits" if partial else "Missing results", blocks)]

@@ -114,7 +114,8 @@ def _design(words: Wording) -> Iterator[str]:
         yield f"Learning curves use {shares} of each training set."
     if analysis.gaps:
         yield (
-            f"In {count(len(analysis.gaps), 'case')} a learner lacked fits on a dataset and was given no score there; "
+            f"In {count(len(analysis.gaps), 'case')} a learner's results on a dataset were missing or incomplete "
+            "and it was given no score there; "
             "each test used the datasets with scores for all of its learners."
         )
 

@@ -19,8 +19,13 @@ MOST_PAIRS_LISTED = 120
 def friedman_verdict(words: Wording, ranking: Ranking) -> str:
     """One sentence, for a ranking that was tested."""
     assert ranking.friedman
-    verdict = "differ" if ranking.significant else "do not differ significantly"
-    return f"Taken together, {_who(words, ranking)} {verdict} (Friedman's test, {words.p(ranking.friedman.f_p)})."
+    p = words.p(ranking.friedman.f_p)
+    verdict = _verdict(ranking)
+    return f"Taken together, {_who(words, ranking)} {verdict} (Friedman's test in Iman and Davenport's form, {p})."
+
+
+def _verdict(ranking: Ranking) -> str:
+    return "differ" if ranking.significant else "do not differ significantly"
 
 
 def _who(words: Wording, ranking: Ranking) -> str:
@@ -42,7 +47,7 @@ def ranking_blocks(words: Wording, measure: Measure, ranking: Ranking) -> list[B
     f = "every dataset gives the same order, so its p is exact," if math.isinf(test.f) else ""
     f = f or f"F({test.f_df[0]}, {test.f_df[1]}) = {number(test.f)},"
     sentences = [
-        f"In {measure.label}, {_who(words, ranking)} {'differ' if ranking.significant else 'do not differ significantly'}"
+        f"In {measure.label}, {_who(words, ranking)} {_verdict(ranking)}"
         f" over {n} datasets (Friedman's χ²({k - 1}) = {number(test.chi2)}, {words.p(test.p)}; Iman and Davenport's "
         f"test, which decides: {f} {words.p(test.f_p)})."
     ]

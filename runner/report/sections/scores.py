@@ -39,7 +39,7 @@ def scores_table(words: Wording, measure: Measure) -> Table:
     }
     rows: list[list[Value]] = []
     for dataset, scores, signs in zip(values.index, values.to_numpy(), marks, strict=True):
-        cells = zip(learners, scale.cells(scores, signs), strict=True)
+        cells = zip(learners, scale.as_given.cells(scores, signs), strict=True)
         rows.append(
             [dataset, *(Cell(gaps[dataset, name]) if (dataset, name) in gaps else cell for name, cell in cells)]
         )

@@ -46,11 +46,14 @@ def summary_table(words: Wording) -> Table | None:
             pairs = {pair.a: pair for pair in family.pairs if pair.n}
             found, group = [pairs.get(name) for name in order], f"Against {words.baseline}"
             columns.append((group, "W/T/L", [pair and tally(pair.wins, pair.ties, pair.losses) for pair in found]))
+            if analysis.baseline in order:
+                columns[-1][2][order.index(analysis.baseline)] = "baseline"
             columns.append((group, "p", [pair and words.p_cell(pair.p_adjusted) for pair in found]))
             key.append(
                 f"W/T/L counts the datasets with a better, equal and worse {headline.label} than the baseline; p is "
                 f"Wilcoxon's, with Holm's correction, and bold if significant at α = {words.alpha:g}."
             )
+    key += dict.fromkeys(filter(None, map(words.definition, analysis.metrics)))
     notes = [f"For lack of scores, means and ranks leave out {dataset_list(overall.left_out_datasets)}."] * bool(
         overall.left_out_datasets
     )
@@ -70,8 +73,8 @@ def warnings(words: Wording) -> list[Paragraph]:
     study, gaps, texts = words.study, words.analysis.gaps, []
     if failed := sum(fit.status != "ok" for fit in study.fits):
         texts.append(
-            f"{failed:,} of {count(len(study.fits), 'fit')} failed or timed out. A learner has no score where it lacks a "
-            'fit; "Failed and missing fits" has the reasons.'
+            f"{failed:,} of {count(len(study.fits), 'fit')} failed or timed out. A learner has no score where it "
+            'lacks a fit; "Failed and missing fits" has the reasons.'
         )
     elif gaps:
         texts.append(

@@ -1,7 +1,7 @@
 """What all sections say alike: labels, units, the validation, and the names of the tests."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -50,13 +50,15 @@ class Scale:
     higher_is_better: bool
     unit: str = ""
     factor: float = 1.0
+    given_digits: int | None = None
+    """The decimals of a score table, whose means get one more."""
 
     @classmethod
     def of(cls, measure: Measure) -> "Scale":
         values = measure.scores.values.to_numpy()
         sizes = np.abs(values[np.isfinite(values) & (values != 0)])
         typical, small = np.percentile(sizes, [50, 5]) if len(sizes) else (1.0, 1.0)
-        digits, unit, factor = 3, "", 1.0
+        digits, unit, factor, given = 3, "", 1.0, None
         if measure.name == "accuracy":
             digits, unit = 2, "%"
         elif measure.name == "complexity":
@@ -64,11 +66,16 @@ class Scale:
         elif measure.name == "learning_seconds":
             unit, factor = ("ms", 1000.0) if typical < 1 else ("s", 1.0)
             digits = min(max(1 - math.floor(math.log10(small * factor)), 0), 3)
-        elif measure.name == "score":  # as many decimals as the table has, up to five significant digits
-            most = min(max(4 - math.floor(math.log10(typical)), 0), 12)
+        elif measure.name == "score":  # as many decimals as the table has, up to six significant digits
+            most = min(max(5 - math.floor(math.log10(typical)), 0), 12)
             exact = next((n for n in range(most) if np.allclose(sizes, sizes.round(n), rtol=1e-9, atol=0)), most)
-            digits = max(exact, min(2, most))
-        return cls(measure.label, digits, measure.higher_is_better, unit, factor)
+            digits, given = max(min(exact + 1, most), min(2, most)), exact
+        return cls(measure.label, digits, measure.higher_is_better, unit, factor, given)
+
+    @property
+    def as_given(self) -> "Scale":
+        """For the figures of single datasets."""
+        return self if self.given_digits is None else replace(self, digits=self.given_digits)
 
     @property
     def heading(self) -> str:

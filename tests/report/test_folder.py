@@ -1,0 +1,50 @@
+import errno
+import os
+
+import pytest
+
+from runner.report.folder import MANIFEST, remove_files, replace_files
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != MANIFEST)
+    return {path.relative_to(folder).as_posix(): path.read_text() for path in files}
+
+
+def test_stale_files_go_and_the_users_stay(tmp_path):
+    replace_files(tmp_path, {"report.md": "old", "tables/a.tex": "a", "figures/a.svg": "a"})
+    (tmp_path / "tables" / "mine.tex").write_text("mine")
+    replace_files(tmp_path, {"report.md": "new"})
+    assert contents(tmp_path) == {"report.md": "new", "tables/mine.tex": "mine"}
+    assert not (tmp_path / "figures").exists()
+    (tmp_path / "tables" / "a.tex").write_text("now mine too")
+    remove_files(tmp_path)
+    assert contents(tmp_path) == {"tables/a.tex": "now mine too", "tables/mine.tex": "mine"}
+
+
+@pytest.mark.parametrize("room", range(4))
+def test_a_full_disk_leaves_the_old_report_whole(tmp_path, monkeypatch, room):
+    old = {"results.csv": "old", "tables/a.tex": "old", "report.md": "old"}
+    replace_files(tmp_path, old)
+    writes = iter(range(room))
+
+    def fsync(_):
+        if next(writes, None) is None:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        patch.setattr(os, "fsync", fsync)
+        replace_files(tmp_path, {"results.csv": "new", "tables/b.tex": "new", "report.md": "new"})
+    assert contents(tmp_path) == old
+    replace_files(tmp_path, {"report.md": "newer"})
+    assert contents(tmp_path) == {"report.md": "newer"}
+
+
+def test_an_edited_list_reaches_nothing_outside_the_folder(tmp_path):
+    (tmp_path / "thesis.tex").write_text("mine")
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / MANIFEST).write_text(f"../thesis.tex\n{tmp_path / 'thesis.tex'}\n..\n")
+    replace_files(tmp_path / "out", {"report.md": "new"})
+    assert contents(tmp_path) == {"thesis.tex": "mine", "out/report.md": "new"}
+    with pytest.raises(ValueError, match="not the name"):
+        replace_files(tmp_path / "out", {"../thesis.tex": "lost"})
