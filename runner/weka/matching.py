@@ -38,7 +38,9 @@ def scheme_of(learner: LearnerInfo, study: Study) -> str | None:
     """The Weka line that a learner's results stand for, if there is one."""
     if not learner.plain or study.fit_on == "dataset":
         return None
-    return format_scheme(learner.kind, learner.settings) if learner.kind in KINDS else learner.scheme or None
+    if learner.kind in KINDS:
+        return format_scheme(learner.kind, learner.settings)
+    return learner.settings.get("line", learner.scheme) or None
 
 
 def _identity(learner: LearnerInfo, study: Study) -> str:

@@ -4,10 +4,10 @@ Every source's results are kept, so a learner that two sources hold appears twic
 ``source`` and its ``match``, a name shared by all copies of its learner, from which `agreement` works.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from itertools import combinations
 from pathlib import PurePath
 
@@ -23,6 +23,7 @@ from runner.weka.columns import FIRST_CLASS
 from runner.weka.families import unify_folds
 from runner.weka.matching import Member
 from runner.weka.naming import unused_name
+from runner.weka.rounding import undo_rounding
 
 
 def merge(studies: Sequence[Study], matches: Mapping[str, str] | None = None) -> Study:
@@ -32,11 +33,15 @@ def merge(studies: Sequence[Study], matches: Mapping[str, str] | None = None) ->
     merged = replace(copies[0], datasets=[], learners=[], fits=[fit for study in copies for fit in study.fits])
     merged.notes = list(dict.fromkeys(note for study in copies for note in study.notes))
     merged.warnings = list(dict.fromkeys(warning for study in copies for warning in study.warnings))
-    if any(study.fit_on == "dataset" for study in copies):
+    if binned := [study for study in copies if study.fit_on == "dataset"]:
         merged.fit_on = "dataset"
+        for info in (info for study in binned if len(binned) < len(copies) for info in study.datasets):
+            info.digest = ""  # it is that of the binned data, and would keep the two protocols apart
     _settle_scores(copies, labels, merged)
     _merge_datasets(copies, labels, matches or {}, merged)
     _merge_learners(copies, labels, matches or {}, merged)
+    if len(copies) > 1:
+        undo_rounding(merged)
     return merged
 
 
@@ -130,7 +135,7 @@ def _join(parts: list[tuple[DatasetInfo, list[Fit]]], merged: Study) -> DatasetI
         joined.warnings.append("The sources' test sets differ in size or order, so their folds are not paired.")
     described = {frozenset((fit.folds, fit.repeat) for fit in fits): info.validation for info, fits in reversed(parts)}
     if len(validations := dict.fromkeys(filter(None, reversed(described.values())))) > 1:
-        joined.validation = f"validation by source: {'; '.join(validations)}"
+        joined.validation = f"{' or '.join(validations)}, depending on the source"
     return joined
 
 
@@ -170,30 +175,59 @@ def _score_now(fits: list[Fit], info: DatasetInfo) -> None:
             fit.n_test, fit.predictions = fit.n_test or len(fit.predictions.actual), None
 
 
+@dataclass
+class _Column:
+    """One learner of the merged study, and the sources' learners that it is made of."""
+
+    members: list[Member[LearnerInfo]]
+    group: int
+    datasets: set[str]
+
+    @property
+    def from_file(self) -> str:
+        """The kind of a learner whose results were read from Weka's files or a table; empty for a run's own."""
+        info = self.members[0].info
+        return info.kind if info.kind in ("weka", "table") and not info.settings else ""
+
+
 def _merge_learners(studies: list[Study], labels: list[str], matches: Mapping[str, str], merged: Study) -> None:
-    """One scheme's results on different datasets, a file each, become one learner."""
     members = matching.learner_members(studies)
     fits = _fits_by("learner", studies, members)
+    columns = _columns(members, fits, matches)
+    in_weka = Counter(column.group for column in columns if column.from_file == "weka")
+    entries: dict[tuple[int, str], str] = {}
+    first_of_group: dict[int, str] = {}
+    for column in columns:
+        info, study = column.members[0].info, column.members[0].study
+        tag = "Weka" if column.from_file == "weka" and in_weka[column.group] == 1 else labels[study]
+        info.name = _distinct(info.name, tag, (other.name for other in merged.learners))
+        if (study, info.entry) not in entries:
+            shared = bool(info.grid) or not column.from_file
+            entries[study, info.entry] = _distinct(info.entry, tag, entries.values()) if shared else info.name
+        info.entry = entries[study, info.entry]
+        if len(column.members) > 1:
+            info.source = ", ".join(dict.fromkeys(labels[member.study] for member in column.members))
+        merged.learners.append(info)
+        match = first_of_group.setdefault(column.group, info.name)
+        for member in column.members:
+            for fit in fits[id(member)]:
+                fit.learner = info.name
+                fit.details |= {"source": labels[member.study], "match": match}
+
+
+def _columns(
+    members: list[Member[LearnerInfo]], fits: dict[int, list[Fit]], matches: Mapping[str, str]
+) -> list[_Column]:
+    """One scheme's results on different datasets, in a file each, become one learner."""
     groups = matching.group(members, matching.same_learner, matches)
     group_of = {id(member): number for number, group in enumerate(groups) for member in group}
-    columns: dict[int, list[tuple[LearnerInfo, set[str]]]] = defaultdict(list)
-    entries: dict[tuple[int, str], str] = {}
+    columns: list[_Column] = []
     for member in members:
-        info, label, copies = member.info, labels[member.study], columns[group_of[id(member)]]
-        datasets = {fit.dataset for fit in fits[id(member)]}
-        foreign = info.kind in ("weka", "table") and not info.settings
-        room = [(other, held) for other, held in copies if foreign and other.kind == info.kind and not held & datasets]
-        if room:
-            info, held = room[0]
-            info.source = f"{info.source}, {member.info.source}".strip(", ")
-            held |= datasets
+        new = _Column([member], group_of[id(member)], {fit.dataset for fit in fits[id(member)]})
+        alike = (old for old in columns if new.from_file and (old.group, old.from_file) == (new.group, new.from_file))
+        if old := next((old for old in alike if not old.datasets & new.datasets), None):
+            old.members.append(member)
+            old.datasets |= new.datasets
         else:
-            info.name = _distinct(info.name, label, (other.name for other in merged.learners))
-            if (member.study, info.entry) not in entries:
-                entries[member.study, info.entry] = _distinct(info.entry, label, entries.values())
-            info.entry = entries[member.study, info.entry] if info.grid or not member.study else info.name
-            merged.learners.append(info)
-            copies.append((info, datasets))
-        for fit in fits[id(member)]:
-            fit.learner = info.name
-            fit.details |= {"source": label, "match": copies[0][0].name}
+            columns.append(new)
+    return columns

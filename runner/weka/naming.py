@@ -108,7 +108,7 @@ def guess_names(source: str, hints: Hints, model: str = "", options: str | None 
     elif not model:
         defaults = " with Weka's default options" if name and options is None else ""
         guesses.append(f'the learner to be "{learner.name}"{defaults} (--scheme)')
-    note = f"From the name of {source} we take {' and '.join(guesses)}." if guesses else ""
+    note = f"From the name of {PurePath(source).name} we take {' and '.join(guesses)}." if guesses else ""
     return hints.dataset or dataset, learner, note
 
 

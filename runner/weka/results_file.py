@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
+from pathlib import PurePath
 
 from runner.errors import InputError
 from runner.study import DatasetInfo, Fit, LearnerInfo, Study
@@ -97,7 +98,12 @@ def _fit(rows: Rows, row: int, learner: str, source: str) -> Fit:
             raise InputError(f"{rows.places[row]}: {column} is not a whole number")
         return int(value)
 
-    fit = Fit(rows.columns["key_dataset"][row], learner, count("Key_Run"), machine={"cpu": f"the machine of {source}"})
+    fit = Fit(
+        rows.columns["key_dataset"][row],
+        learner,
+        count("Key_Run"),
+        machine={"cpu": f"the machine of {PurePath(source).name}"},
+    )
     fit.fold = count("Key_Fold") if "key_fold" in rows.columns else 1
     fit.n_train = number("Number_of_training_instances", 0, 1e15)
     fit.n_test = number("Number_of_testing_instances", 0, 1e15)
@@ -108,6 +114,8 @@ def _fit(rows: Rows, row: int, learner: str, source: str) -> Fit:
         limits = {"accuracy": (0, 100.000001), "n_correct": (0, 1e15), "kappa": (-1e9, 1.000001)}
         if (value := number(column, *limits.get(metric, (-1.000001, 1.000001)))) is not None:
             fit.metrics[metric] = value
+    if fit.metrics.get("recall") == 0:
+        fit.metrics.setdefault("f1", 0.0)  # Weka 3.9 leaves it out, which would take the worst folds out of a mean
     if "accuracy" not in fit.metrics:
         fit.status, fit.error, fit.metrics = "failed", f"{source} has no Percent_correct for it", {}
     return fit

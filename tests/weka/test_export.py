@@ -1,0 +1,79 @@
+import re
+import subprocess
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from runner.analysis.comparison import analyse
+from runner.analysis.results import results_frame
+from runner.datasets.arff import parse_arff
+from runner.datasets.reading import read_arff
+from runner.experiment.load import load_study
+from runner.weka.agreement import agreement
+from runner.weka.export import format_results
+from runner.weka.merge import merge
+from runner.weka.sources import parse_source
+
+KEYS = ["Key_Dataset", "Key_Run", "Key_Fold", "Key_Scheme", "Key_Scheme_options"]
+
+
+@pytest.fixture(scope="module")
+def study(converted_run):
+    return load_study(converted_run("crossvalidation"))
+
+
+def exported(study):
+    return format_results(study, results_frame(study))
+
+
+def test_each_column_that_weka_has_equals_wekas(weka, converted_run):
+    ours = read_arff(converted_run("crossvalidation") / "weka_results.arff").frame
+    theirs = read_arff(weka / "experiments/crossvalidation.results.arff.gz").frame
+    assert list(ours.columns[:13]) == list(theirs.columns[:13])
+    both = ours.astype(dict.fromkeys(KEYS, str)).merge(theirs.astype(dict.fromkeys(KEYS, str)), on=KEYS)
+    assert len(both) == 1200
+    both = both[both["Key_Scheme"].str.endswith("J48")]
+    columns = [name for name in ours.columns[7:] if name in theirs.columns and "Time" not in name]
+    assert len(columns) == 23
+    for name in columns:
+        defined = both[f"{name}_y"].notna()
+        np.testing.assert_allclose(both[f"{name}_x"][defined], both[f"{name}_y"][defined], atol=1e-6, err_msg=name)
+
+
+def test_only_the_export_ranks_by_probabilities_in_place_of_scores(study):
+    fit = next(fit for fit in study.fits if (fit.dataset, fit.learner) == ("vote", "NaiveBayes"))
+    one = replace(
+        study, fits=[replace(fit, predictions=replace(fit.predictions, scores=-fit.predictions.probabilities))]
+    )
+    area = parse_arff(exported(one), "export").frame["Weighted_avg_area_under_ROC"][0]
+    assert results_frame(one)["auc"][0] < 0.1 and area > 0.9
+
+
+@pytest.mark.parametrize("folds", ["cv:10:5", "a hash of grouped folds"])
+def test_an_export_reads_back_with_its_names_and_folds(study, weka, folds):
+    name = "it's <b>, 50%_x"
+    fits = [replace(f, folds=folds, learner=name) for f in study.fits if f.learner == "NaiveBayes" and f.repeat == 1]
+    fits[0] = replace(fits[0], status="failed", predictions=None)
+    mine = replace(study, learners=[replace(study.learners[1], name=name, kind="multidn", settings={})], fits=fits)
+    back = parse_source(exported(mine), "weka_results.arff")
+    assert (back.learners[0].name, back.fits[0].status) == (name, "failed")
+    assert (back.fits[0].folds, back.fits[0].repeat) == (("cv:10:1", 5) if folds == "cv:10:5" else (folds, 1))
+    assert [(len(p.folds), p.differing) for p in agreement(merge([mine, back])).pairs] == [(9, []), (10, []), (10, [])]
+
+
+@pytest.mark.parametrize(("name", "base"), [("crossvalidation", 2), ("percentage-split", 3)])
+def test_wekas_tester_reaches_our_verdicts(weka_jar, converted_run, name, base):
+    folder = converted_run(name)
+    tester = ["java", "-cp", weka_jar, "weka.experiment.PairedCorrectedTTester", "-t", folder / "weka_results.arff"]
+    options = f"-D 1 -R 2 -F 3 -G 4-6 -c 13 -b {base}".split()
+    printed = subprocess.run([*tester, *options], capture_output=True, text=True, check=True).stdout
+    rows = re.findall(r"^(\w+) +\(\d+\).*\|(.*)", printed, re.MULTILINE)
+    theirs = {dataset: re.findall(r"\d\.\d\d ?([v*]?)", cells) for dataset, cells in rows if dataset != "Dataset"}
+    study = load_study(folder)
+    baseline = study.learners[base - 1].name
+    marks = analyse(
+        replace(study, options=study.options.model_copy(update={"baseline": baseline}))
+    ).headline.t_tests.marks
+    assert theirs == {dataset: row.tolist() for dataset, row in marks.drop(columns=baseline).iterrows()}
+    assert {mark for row in theirs.values() for mark in row} >= {"*", ""}

@@ -1,0 +1,72 @@
+import shutil
+import tomllib
+
+import pytest
+
+from runner.errors import InputError
+from runner.shipped import DATA
+from runner.weka.saved import convert
+
+UCI = DATA / "uci"
+
+
+@pytest.fixture
+def changed(weka, tmp_path):
+    """Convert a saved experiment after replacing some of its text."""
+
+    def run(name, old, new):
+        text = (weka / name).read_text()
+        assert old in text
+        (tmp_path / "saved.xml").write_text(text.replace(old, new))
+        return convert(tmp_path / "saved.xml", [UCI], tmp_path)
+
+    return run
+
+
+def test_one_scheme_later_runs_and_another_computers_paths(weka, tmp_path):
+    (tmp_path / "all/data").mkdir(parents=True)
+    for folder in ("all", "all/data"):
+        shutil.copy(UCI / "wine.arff", tmp_path / folder / "Wine.arff")
+    file = tomllib.loads(convert(weka / "cases/single-scheme-3.6.xml", [tmp_path / "all"], tmp_path / "study"))
+    assert file["datasets"] == ["../all/data/Wine.arff"]
+    assert file["validation"] == {"folds": 5, "repeats": 2, "seed": 3}
+    assert file["learners"] == [{"name": "J48 -M 7", "weka": "weka.classifiers.trees.J48 -C 0.25 -M 7"}]
+
+
+def test_datasets_beside_the_file_are_found_and_absent_ones_named(weka, tmp_path):
+    saved = tmp_path / "saved.xml"
+    shutil.copy(weka / "cases/single-scheme-3.6.xml", saved)
+    with pytest.raises(InputError, match=r"cannot find C:/Users/me/data/wine.arff.*--data"):
+        convert(saved, [], tmp_path)
+    shutil.copy(UCI / "wine.arff", tmp_path)
+    assert tomllib.loads(convert(saved, [], tmp_path))["datasets"] == ["wine.arff"]
+
+
+def test_a_scheme_that_we_lack_is_kept_for_the_jar(changed):
+    text = changed("experiments/crossvalidation.xml", ">-I<", ">-F<")
+    assert [learner.get("jar") for learner in tomllib.loads(text)["learners"]] == [None, None, None, "weka.jar"]
+    assert "# Note: IBk -F is not implemented" in text
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (">-O<", ">-R<", "preserves the order"),
+        ("RandomSplitResultProducer", "LearningRateResultProducer", "LearningRateResultProducer"),
+        ("ClassifierSplitEvaluator", "RegressionSplitEvaluator", "RegressionSplitEvaluator"),
+        ('"property">classifier<', '"property">attributeID<', "iterates over"),
+        (">66.0<", ">most<", "the percentage"),
+        ("resultProducer", "other", "not an experiment"),
+        ("</object>\n</object>", "", "not valid XML"),
+        ("]\n>", '<!ENTITY a "b">]>', "entities"),
+    ],
+)
+def test_what_cannot_be_converted_is_named(changed, old, new, message):
+    with pytest.raises(InputError, match=message):
+        changed("experiments/percentage-split.xml", old, new)
+
+
+def test_the_binary_form_is_told_how_to_become_xml(tmp_path):
+    (tmp_path / "mine.exp").write_bytes(b"\xac\xed\x00\x05sr\x00\x1aweka.experiment.Experiment")
+    with pytest.raises(InputError, match=r"binary.*Save.*\*\.xml"):
+        convert(tmp_path / "mine.exp", [], tmp_path)
