@@ -18,6 +18,7 @@ BRACES = ("{", "}")
 
 _INSIDE_QUOTES = {"'": re.compile(_SINGLE), '"': re.compile(_DOUBLE)}
 _ESCAPE = re.compile(r"\\([0-3][0-7]{0,2}|[4-7][0-7]?|.)")
+_BLANKS = "".join(map(chr, range(33)))
 _CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 _DECIMAL = re.compile(r"([+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d++)?)[dDfF]?|([+-]?(?:NaN|Infinity))", re.ASCII)
 _HEXADECIMAL = re.compile(r"([+-]?0x(?:[\da-f]++\.?[\da-f]*+|\.[\da-f]++)p[+-]?\d{1,3})[df]?", re.ASCII | re.IGNORECASE)
@@ -58,7 +59,7 @@ def _unescape(match: re.Match[str]) -> str:
 
 def java_number(text: str) -> float:
     """The number as Java reads it: ``1d`` and ``Infinity`` are numbers, ``inf`` and ``1_0`` raise ValueError."""
-    text = text.strip(" \t\r\n")
+    text = text.strip(_BLANKS)
     if match := _DECIMAL.fullmatch(text):
         return float(match[1] or match[2])
     if match := _HEXADECIMAL.fullmatch(text):

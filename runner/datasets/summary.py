@@ -11,7 +11,7 @@ from runner.datasets.joining import row_contents
 from runner.datasets.model import Attribute, Dataset, plain_rows
 from runner.datasets.text import quoted
 
-_IDENTIFIER_NAME = re.compile(r"(?i:(^|[\W_])(id|index|key|no|nr|number|row|unnamed: 0)$|^id[\W_])|[a-z]I[dD]$")
+_NAMED_ID = re.compile(r"(?i:(^|[\W_])id($|[\W_]))|[a-z]I[dD]$")
 
 
 def as_json(dataset: Dataset) -> dict[str, Any]:
@@ -109,7 +109,7 @@ def suspicions(dataset: Dataset, ignore: Collection[str] = ()) -> list[str]:
 def _identifies(attribute: Attribute, known: pd.Series) -> str:
     if attribute.type not in ("numeric", "nominal", "string") or len(known) < 10:
         return ""
-    is_named_so = bool(_IDENTIFIER_NAME.search(attribute.name))
+    is_named_so = bool(_NAMED_ID.search(attribute.name))
     if attribute.type == "numeric" and (known % 1 != 0).any():
         return ""
     distinct = known.nunique()
@@ -120,6 +120,6 @@ def _identifies(attribute: Attribute, known: pd.Series) -> str:
     if is_unique:
         advice = "as a string it is left out" if attribute.type == "string" else "list it under `drop`"
         return f"nearly every row has a value of its own; {advice}"
-    if is_named_so and distinct >= 5 and re.search("id", attribute.name, re.IGNORECASE):
+    if is_named_so and distinct >= 5:
         return f"if its {distinct:,} values are people or sites with several rows each, make it the `group`"
     return ""

@@ -50,10 +50,8 @@ class NumberReader:
     def read(self, name: str, cells: np.ndarray) -> np.ndarray:
         """The values, with NaN for every cell that is not a number."""
         if self._decimal != "," and (values := _plain_numbers(cells)) is not None:
-            has_point_thousands = (
-                not self._decimal and "," in self._table_marks and (np.strings.find(cells, ".") >= 0).any()
-            )
-            if not has_point_thousands:
+            may_be_thousands = not self._decimal and self._has_commas and "," in self._table_marks
+            if not (may_be_thousands and (np.strings.find(cells, ".") >= 0).any()):
                 return values
         codes, distinct = pd.factorize(cells.astype(object))
         point, comma = _both_ways(distinct.tolist())
@@ -89,11 +87,19 @@ class NumberReader:
         )
 
     @cached_property
+    def _sample(self) -> np.ndarray:
+        cells = self._table.cells
+        return cells[:: cells.size // 50_000 + 1]
+
+    @cached_property
+    def _has_commas(self) -> bool:
+        return bool((np.strings.find(self._sample, ",") >= 0).any())
+
+    @cached_property
     def _table_marks(self) -> set[str]:
         """The marks that the columns of numbers show beyond doubt, in rows from all over the table."""
-        cells = self._table.cells
         marks = set()
-        for column in cells[:: len(cells) * cells.shape[1] // 50_000 + 1].T:
+        for column in self._sample.T:
             written = [cell for cell in set(column.tolist()) if cell.lower() not in MISSING_WORDS]
             point, comma = _both_ways(written)
             if (mark := _shown_mark(point, comma)) and not np.isnan(comma if mark == "," else point).any():
