@@ -36,7 +36,8 @@ class TAN(_Augmented):
     ----------
     tree : {"weka", "cmi"}
         Weka's tree, grown by the gain in marginal likelihood, or that of Friedman, Geiger and Goldszmidt (1997): the
-        maximum spanning tree of conditional mutual information, rooted at the first attribute.
+        maximum spanning tree of conditional mutual information, rooted at the first attribute. Row weights count in
+        both trees, whereas Weka's own search ignores them.
     smoothing : float
         Added to every count in the tables. The default is Weka's.
 

@@ -55,7 +55,8 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
 
         Categorical, text and boolean columns are nominal; numbers and dates are numeric; NaN and None are missing.
         A categorical ``y`` gives ``classes_`` its declared classes in declared order; any other gives them sorted.
-        Rows without a class, or of weight 0, are left out.
+        Rows without a class, or of weight 0, are left out. A row of weight k is binned as k rows; an experiment bins by
+        Weka's rule, which can place a cut differently on weighted data.
         """
         self._check_settings()
         frame = as_frame(X)
@@ -68,7 +69,7 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
             raise InputError("there is nothing to learn from: every row has no class or a weight of zero")
         raw, cards, self._values = encode_frame(frame)
         raw, codes, weights = raw[used], codes[used], weights[used]
-        self._encoder = fit_encoder(self.view, raw, cards, codes, len(classes), weights)
+        self._encoder = fit_encoder(self.view, raw, cards, codes, len(classes), weights, as_repeats=True)
         self.fit_arrays(self._encoder.transform(raw), self._encoder.cards, codes, len(classes), weights)
         self.classes_ = classes
         return self

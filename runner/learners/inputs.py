@@ -32,6 +32,8 @@ def encode_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
     if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
         declared = pd.Categorical(y)
         return np.array(declared.categories), declared.codes.astype(np.int32)
+    if isinstance(y, list | tuple) and any(isinstance(label, str) for label in y):
+        y = np.array(y, object)  # NumPy would make a class of the text "nan".
     labels = column_or_1d(y, warn=True)
     if labels.dtype.kind == "f":
         assert_all_finite(labels, input_name="y")

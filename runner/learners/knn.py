@@ -118,28 +118,25 @@ def _vote(
     """Add each row's neighbours to its line of ``votes``."""
     n_blocks, n_attributes, size = blocks.shape
     distances = np.empty(size)
-    nearest = np.empty(k)
-    candidates = np.empty(len(y), np.int64)
-    candidate_distances = np.empty(len(y))
+    nearest, neighbours = np.empty(len(y)), np.empty(len(y), np.int64)  # sorted by distance: k of them, and any ties
     for row in range(len(X)):
-        nearest[:] = np.inf
-        limit = np.inf
-        n_candidates = 0
+        limit, n_found = np.inf, 0
         for block in range(n_blocks):
             _squared_distances(blocks[block], numeric, X[row], distances)
             for i in range(min(size, len(y) - block * size)):
                 distance = distances[i]
                 if distance <= limit:
-                    candidates[n_candidates] = block * size + i
-                    candidate_distances[n_candidates] = distance
-                    n_candidates += 1
-                    place = k - 1
+                    place = n_found
                     while place > 0 and nearest[place - 1] > distance:
-                        nearest[place] = nearest[place - 1]
+                        nearest[place], neighbours[place] = nearest[place - 1], neighbours[place - 1]
                         place -= 1
-                    nearest[place] = distance
-                    limit = nearest[k - 1]
-        for i in range(n_candidates):
-            if candidate_distances[i] <= limit:
-                vote = 1 / (np.sqrt(candidate_distances[i] / max(n_attributes, 1)) + 0.001) if inverse else 1.0
-                votes[row, y[candidates[i]]] += vote * weights[candidates[i]]
+                    nearest[place], neighbours[place] = distance, block * size + i
+                    n_found += 1
+                    if n_found >= k:
+                        limit = nearest[k - 1]
+                        while nearest[n_found - 1] > limit:
+                            n_found -= 1
+        # Summed in order of distance, equal votes are exactly equal, and so the first class wins them.
+        for i in range(n_found):
+            vote = 1 / (np.sqrt(nearest[i] / max(n_attributes, 1)) + 0.001) if inverse else 1.0
+            votes[row, y[neighbours[i]]] += vote * weights[neighbours[i]]

@@ -92,7 +92,7 @@ def _starting_weights(sizes: list[int], random: JavaRandom) -> list[np.ndarray]:
     """Uniform within ±0.05, drawn in the order in which the weights that Weka prints appear in its generator."""
     layers = [np.empty((1 + n_inputs, n_units)) for n_inputs, n_units in pairwise(sizes)]
     first, *middle, last = layers
-    for part in [last[0], first[0], *middle, first[1:], last[1:]]:
+    for part in [last[0], first[0], *(layer.T for layer in middle), first[1:], last[1:]]:
         part.flat = np.fromiter((random.next_double() for _ in range(part.size)), float) * 0.1 - 0.05
     return layers
 

@@ -37,8 +37,6 @@ class NaiveBayes(Classifier):
 
     def fit_arrays(self, X: np.ndarray, cards: np.ndarray, y: np.ndarray, n_classes: int, weights: np.ndarray) -> None:
         X = self._as_floats(X)
-        if not weights.all():
-            X, y, weights = X[weights > 0], y[weights > 0], weights[weights > 0]
         numeric = X.T[cards == 0].copy(order="C")
         numeric.sort()
         self.prior_ = class_prior(y, n_classes, weights)

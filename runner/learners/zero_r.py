@@ -1,6 +1,7 @@
 """The baseline that ignores the attributes."""
 
 import numpy as np
+from sklearn.utils import Tags
 
 from runner.datasets.arrays import View
 from runner.learners.base import Classifier, Output
@@ -28,3 +29,8 @@ class ZeroR(Classifier):
 
     def predict_arrays(self, X: np.ndarray) -> Output:
         return Output(np.tile(self.prior_, (len(X), 1)))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True
+        return tags

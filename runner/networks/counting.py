@@ -5,13 +5,16 @@ into one vector with a slot per declared value, so time and memory follow the ro
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
+from llvmlite import ir
+from numba import njit, types
+from numba.extending import intrinsic
 from scipy.special import xlogy
 
 _N_LOG_N = xlogy(np.arange(1024.0), np.arange(1024.0))
+_AHEAD = 24
 
 
 class Sample(NamedTuple):
@@ -19,6 +22,8 @@ class Sample(NamedTuple):
 
     slots: np.ndarray
     """uint32, rows × attributes: each value's code plus its attribute's offset."""
+    columns: np.ndarray
+    """uint32, attributes × rows: the codes again, for passes over one attribute."""
     weights: np.ndarray
     """float64, all above 0."""
     offsets: np.ndarray
@@ -52,7 +57,7 @@ def make_sample(X: np.ndarray, cards: np.ndarray, weights: np.ndarray) -> Sample
     np.cumsum(cards, out=offsets[1:])
     slots = X.astype(np.uint32, order="C")
     slots += offsets[:-1].astype(np.uint32)
-    return Sample(slots, weights.astype(np.float64), offsets, float(weights.sum()))
+    return Sample(slots, X.T.astype(np.uint32, order="C"), weights.astype(np.float64), offsets, float(weights.sum()))
 
 
 @njit(cache=True, nogil=True)
@@ -63,7 +68,7 @@ def n_values(sample: Sample, attribute: int) -> int:
 @njit(cache=True, nogil=True)
 def split(sample: Sample, groups: Groups, attribute: int) -> Groups:
     """Divide each group by its rows' values of one attribute. The parts stay where the group was."""
-    slots, first = sample.slots, sample.offsets[attribute]
+    column = sample.columns[attribute]
     old_rows, old_bounds = groups
     rows = np.empty(len(old_rows), np.uint32)
     values = np.empty(len(old_rows), np.uint32)
@@ -75,7 +80,7 @@ def split(sample: Sample, groups: Groups, attribute: int) -> Groups:
         start, stop = old_bounds[group], old_bounds[group + 1]
         n_seen = 0
         for i in range(start, stop):
-            value = values[i] = np.uint32(slots[old_rows[i], attribute] - first)
+            value = values[i] = column[old_rows[i]]
             seen[n_seen] = value
             n_seen += places[value] == 0
             places[value] += 1
@@ -107,6 +112,20 @@ def stratify(sample: Sample, attributes: np.ndarray) -> Groups:
     return groups
 
 
+@intrinsic
+def _prefetch(_: Any, address: Any) -> Any:
+    """Ask the processor to load an address early. Rows are visited out of order, and a large sample outgrows its caches."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer, flag = context.get_value_type(types.voidptr), ir.IntType(32)
+        prefetch = builder.module.declare_intrinsic(
+            "llvm.prefetch", [pointer], ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        )
+        builder.call(prefetch, [builder.inttoptr(arguments[0], pointer), flag(0), flag(3), flag(1)])
+
+    return types.void(types.uintp), generate
+
+
 @njit(cache=True, nogil=True)
 def _term(count: float, prior: float, lgamma_prior: float) -> float:
     """What a count adds to a log-likelihood (prior 0), or to a Dirichlet log marginal likelihood."""
@@ -124,7 +143,7 @@ def weigh(sample: Sample, strata: Groups, target: int, candidates: np.ndarray, p
     A cell is the rows of a stratum that share a value of the target. ``prior`` is the Dirichlet count per entry of
     the target's table, or 0 for maximum likelihood.
     """
-    slots, weights, offsets, _ = sample
+    slots, columns, weights, offsets, _ = sample
     rows, cell_bounds = split(sample, strata, target)
     n_candidates, n_slots = len(candidates), offsets[-1]
     gain, pearson, adjusted_df = np.zeros(n_candidates), np.zeros(n_candidates), np.zeros(n_candidates)
@@ -133,6 +152,7 @@ def weigh(sample: Sample, strata: Groups, target: int, candidates: np.ndarray, p
     stratum_prior = prior * n_values(sample, target)
     lgamma_cell, lgamma_stratum = math.lgamma(prior), math.lgamma(stratum_prior)
     without = shared_pearson = shared_df = 0.0
+    row_bytes, last_byte = np.uint64(slots.strides[0]), np.uint64(slots.strides[0] - 1)
 
     last_cell = 0
     for stratum in range(len(strata.bounds) - 1):
@@ -146,11 +166,21 @@ def weigh(sample: Sample, strata: Groups, target: int, candidates: np.ndarray, p
         for cell in range(first_cell, last_cell):
             start, stop = cell_bounds[cell], cell_bounds[cell + 1]
             cell_total = 0.0
-            for i in range(start, stop):
-                row_slots, weight = slots[rows[i]], weights[rows[i]]
-                cell_total += weight
-                for k in range(n_candidates):
-                    in_cell[row_slots[np.uint64(candidates[k])]] += weight
+            if n_candidates == 1:
+                column, first = columns[candidates[0]], np.uint64(offsets[candidates[0]])
+                for i in range(start, stop):
+                    cell_total += weights[rows[i]]
+                    in_cell[first + column[rows[i]]] += weights[rows[i]]
+            else:
+                for i in range(start, stop):
+                    coming = rows[min(i + _AHEAD, len(rows) - 1)]
+                    _prefetch(slots.ctypes.data + coming * row_bytes)
+                    _prefetch(slots.ctypes.data + coming * row_bytes + last_byte)
+                    _prefetch(weights.ctypes.data + coming * np.uint64(8))
+                    row, weight = rows[i], weights[rows[i]]
+                    cell_total += weight
+                    for k in range(n_candidates):
+                        in_cell[slots[row, np.uint64(candidates[k])]] += weight
             stratum_total += cell_total
             without += _term(cell_total, prior, lgamma_cell)
             for k in range(n_candidates):

@@ -1,0 +1,138 @@
+"""How reading and the Bayesian learners grow with the data, in CPU seconds and peak memory.
+
+    python benchmarks/growth.py [rows | shapes]
+
+``rows`` reads an ARFF file of 20 attributes and fits MultiDN, at 100,000 and at 1,000,000 rows. ``shapes`` fits every
+Bayesian learner to 1,000 attributes, to attributes of 5,000 values, and to 100 classes. Each measurement has a process
+of its own. The exit status is 1 if ten times the rows take over 13 times the time, or anything takes 2 GB.
+"""
+
+import argparse
+import multiprocessing
+import resource
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from runner import MultiDN, read_arff
+from runner.learners.kinds import KINDS
+
+MOST_RATIO = 13
+MOST_MB = 2000
+SHAPES = {
+    "1,000 attributes": {"n_rows": 2000, "cards": [0, 3] * 500, "n_classes": 2},
+    "5,000 values": {"n_rows": 20_000, "cards": [0, 3] * 9 + [5000] * 2, "n_classes": 2},
+    "100 classes": {"n_rows": 20_000, "cards": [0, 3] * 10, "n_classes": 100},
+}
+LEARNERS = [
+    ("naive_bayes", {}),
+    ("tan", {}),
+    ("kdb", {"k": 4}),
+    ("multidn", {}),
+    ("multidn", {"test": "g2", "reuse": "union"}),
+    ("multidn", {"test": "chi2", "df": "adjusted", "reuse": "best_logl"}),
+    ("weighted_multidn", {}),
+    *(("multibn", {"search": search}) for search in ("bic", "k2", "pc")),
+    ("chisqdn", {}),
+]
+
+
+def generate(n_rows: int, cards: list[int], n_classes: int) -> pd.DataFrame:
+    """A chain of normal variables whose means depend on the class, the last column. Those with a card are cut up."""
+    rng = np.random.default_rng(1)
+    means = rng.normal(0, 0.5, (len(cards), n_classes))
+    y = rng.integers(n_classes, size=n_rows)
+    columns, noise = {}, rng.normal(size=n_rows)
+    for j, card in enumerate(cards):
+        noise = 0.6 * noise + 0.8 * rng.normal(size=n_rows)
+        values = noise + means[j, y]
+        columns[f"a{j}"] = pd.qcut(values, card, labels=[f"v{v}" for v in range(card)]) if card else values.round(3)
+    return pd.DataFrame({**columns, "class": pd.Categorical.from_codes(y, [f"c{c}" for c in range(n_classes)])})
+
+
+def write_file(path: Path, n_rows: int) -> None:
+    frame = generate(n_rows, [0, 3] * 10, 3)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.write("@relation growth\n")
+        for name, column in frame.items():
+            declared = "numeric" if column.dtype == float else "{" + ",".join(column.cat.categories) + "}"
+            file.write(f"@attribute {name} {declared}\n")
+        file.write("@data\n")
+        frame.to_csv(file, header=False, index=False)
+
+
+def read_and_fit(path: Path) -> tuple[float, float, float]:
+    """Seconds of reading, seconds of binning and fitting, and the peak in MB."""
+    warm_up(MultiDN())
+    start = time.process_time()
+    data = read_arff(path)
+    read = time.process_time()
+    MultiDN().fit(data.X, data.y)
+    return read - start, time.process_time() - read, peak_mb()
+
+
+def fit_shape(shape: str, kind: str, settings: dict[str, Any]) -> tuple[float, float, float]:
+    """Seconds of fitting four rows in five and predicting the rest, the accuracy, and the peak in MB."""
+    frame = generate(**SHAPES[shape])
+    y, n_train = frame.pop("class"), len(frame) * 4 // 5
+    learner = warm_up(KINDS[kind].load()(**settings))
+    start = time.process_time()
+    accuracy = learner.fit(frame[:n_train], y[:n_train]).score(frame[n_train:], y[n_train:])
+    return time.process_time() - start, 100 * accuracy, peak_mb()
+
+
+def warm_up(learner: Any) -> Any:
+    frame = generate(200, [0, 3, 0], 2)
+    y = frame.pop("class")
+    learner.fit(frame, y).predict(frame)
+    return learner
+
+
+def peak_mb() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+
+
+def alone(function: Callable[..., Any], *arguments: Any) -> Any:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def rows() -> bool:
+    print("| rows | reading, s | MultiDN, s | both, s | peak, MB |\n|--:|--:|--:|--:|--:|")
+    totals = []
+    with tempfile.TemporaryDirectory() as folder:
+        for n_rows in (100_000, 1_000_000):
+            alone(write_file, path := Path(folder, "growth.arff"), n_rows)
+            reading, fitting, peak = np.median([alone(read_and_fit, path) for _ in range(3)], axis=0)
+            totals.append(reading + fitting)
+            print(f"| {n_rows:,} | {reading:.2f} | {fitting:.2f} | {totals[-1]:.2f} | {peak:.0f} |", flush=True)
+    print(f"\nTen times the rows take {totals[1] / totals[0]:.1f} times the time (medians of three runs).\n")
+    return totals[1] <= MOST_RATIO * totals[0] and peak < MOST_MB
+
+
+def shapes() -> bool:
+    print("| learner | " + " | ".join(SHAPES) + " |\n|---|" + "--:|" * len(SHAPES))
+    fits = True
+    for kind, settings in LEARNERS:
+        results = [alone(fit_shape, shape, kind, settings) for shape in SHAPES]
+        fits &= all(peak < MOST_MB for _, _, peak in results)
+        name = " ".join([kind, *(f"{key}={value}" for key, value in settings.items())])
+        cells = [f"{seconds:.1f} s, {peak:.0f} MB, {accuracy:.0f}%" for seconds, accuracy, peak in results]
+        print(f"| {name} | " + " | ".join(cells) + " |", flush=True)
+    return fits
+
+
+if __name__ == "__main__":
+    parts = {"rows": rows, "shapes": shapes}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("part", nargs="?", choices=parts, help="by default, both")
+    chosen = parser.parse_args().part
+    met = [measure() for name, measure in parts.items() if chosen in (None, name)]
+    sys.exit(not all(met))

@@ -1,0 +1,132 @@
+from itertools import combinations, permutations
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.metrics import mutual_info_score
+
+from runner.networks import pc
+from runner.networks.climbing import climb
+from runner.networks.counting import make_sample
+from runner.networks.iamb import learn_blankets
+from runner.networks.independence import make_criterion
+from runner.networks.trees import dependence_graph, pair_gains, rooted_tree
+
+
+def unweighted(X, cards=None):
+    return make_sample(X, X.max(axis=0) + 1 if cards is None else cards, np.ones(len(X)))
+
+
+def acyclic(graph):
+    return nx.is_directed_acyclic_graph(nx.DiGraph(graph))
+
+
+@settings(max_examples=20)
+@given(
+    seed=st.integers(0, 10**6),
+    name=st.sampled_from(["bic", "g2", "chi2"]),
+    df=st.sampled_from(["full", "adjusted"]),
+    seeded=st.sampled_from([0, 0.3, 1]),
+)
+def test_iamb_equals_the_plain_version(plain, seed, name, df, seeded):
+    rng, cards = np.random.default_rng(seed), np.array([2, 3, 2, 1, 3, 2])
+    X, weights = plain.tangled(seed, 120, cards), rng.choice([0.5, 1, 2], 120)
+    seeds = (rng.random((6, 6)) < seeded) & ~np.eye(6, dtype=bool)
+    found = learn_blankets(make_sample(X, cards, weights), make_criterion(name, df=df), seeds)
+    expected = [plain.iamb(X, cards, weights, j, np.flatnonzero(seeds[j]), name, df=df) for j in range(6)]
+    asked = [size for _, sizes in expected for size in sizes]
+    assert [np.flatnonzero(row).tolist() for row in found.graph] == [blanket for blanket, _ in expected]
+    assert (found.calls, found.complexity) == (len(asked), sum(asked) + 2 * len(asked))
+
+
+@pytest.mark.parametrize("name", ["bic", "g2", "chi2"])
+def test_iamb_recovers_a_known_networks_blankets_from_every_seed(known_network, name):
+    X, graph = known_network
+    moral = nx.to_numpy_array(nx.moral_graph(nx.DiGraph(graph.T)), range(7), bool, weight=None)
+    sample, others = unweighted(X), ~np.eye(7, dtype=bool)
+    for number in range(64):
+        seeds = np.zeros((7, 7), bool)
+        seeds[others] = np.tile(number >> np.arange(6) & 1, 7)
+        assert (learn_blankets(sample, make_criterion(name, alpha=1e-4), seeds).graph == moral).all()
+
+
+@settings(max_examples=10)
+@given(seed=st.integers(0, 10**6), score=st.sampled_from(["bic", "k2"]))
+def test_climbing_ends_where_no_single_move_gains(plain, seed, score):
+    cards = np.array([2, 3, 2, 2, 3, 2])
+    X, weights = plain.tangled(seed, 150, cards), np.random.default_rng(seed).choice([1.0, 4.0], 150)
+
+    def total(graph):
+        return sum(plain.family_score(X, cards, weights, j, np.flatnonzero(graph[j]), score) for j in range(6))
+
+    found = climb(make_sample(X, cards, weights), make_criterion(score))
+    assert acyclic(found)
+    best = total(found)
+    for child, parent in permutations(range(6), 2):
+        changed = found.copy()
+        changed[child, parent] ^= True
+        changed[parent, child] = False
+        assert not acyclic(changed) or total(changed) <= best + 1e-6
+
+
+def test_pc_recovers_a_known_network(known_network):
+    X, graph = known_network
+    assert (pc.learn_pc(unweighted(X), make_criterion("g2", alpha=0.001)) == graph).all()
+
+
+@given(seed=st.integers(0, 10**6))
+def test_orienting_true_separators_gives_an_equivalent_graph(seed):
+    rng = np.random.default_rng(seed)
+    order = rng.permutation(8)
+    graph = np.tril(rng.random((8, 8)) < 0.35, -1)[order][:, order]
+    adjacent, dag = graph | graph.T, nx.DiGraph(graph.T)
+    apart = [(a, b) for a, b in combinations(range(8), 2) if not adjacent[a, b]]
+    found = pc.orient(adjacent, {(a, b): tuple(nx.find_minimal_d_separator(dag, a, b)) for a, b in apart})
+    assert acyclic(found)
+    assert ((found | found.T) == adjacent).all()
+    assert all(((found[:, a] & found[:, b]) == (graph[:, a] & graph[:, b])).all() for a, b in apart)
+
+
+def test_contradictory_v_structures_still_give_an_acyclic_graph():
+    ring = nx.to_numpy_array(nx.cycle_graph(5), dtype=bool)
+    found = pc.orient(ring, {})
+    assert acyclic(found)
+    assert ((found | found.T) == ring).all()
+
+
+def test_pc_asks_a_bounded_number_of_questions_when_nothing_separates(monkeypatch):
+    sizes = []
+
+    def always_dependent(sample, test, target, given, strata, candidates):
+        sizes.append((target, len(given)))
+        return np.ones(len(candidates))
+
+    monkeypatch.setattr(pc, "dependence", always_dependent)
+    monkeypatch.setattr(pc, "MOST_SETS", 20)
+    adjacent, _ = pc.find_skeleton(unweighted(np.zeros((2, 15), np.int32)), make_criterion("g2"))
+    assert adjacent.sum() == 15 * 14
+    assert np.unique(sizes, axis=0, return_counts=True)[1].max() == 20
+
+
+def conditional_information(X, a, b):
+    y = X[:, -1]
+    return sum((y == c).mean() * mutual_info_score(X[y == c, a], X[y == c, b]) for c in np.unique(y))
+
+
+def test_friedmans_tree_is_the_maximum_spanning_tree(plain):
+    X = plain.tangled(5, 300, np.array([3, 2, 4, 3, 2, 3, 2]))
+    complete = nx.Graph([(a, b, {"weight": conditional_information(X, a, b)}) for a, b in combinations(range(6), 2)])
+    expected = nx.bfs_tree(nx.maximum_spanning_tree(complete), 0)
+    assert set(nx.DiGraph(rooted_tree(pair_gains(unweighted(X), 0.0)).T).edges) == set(expected.edges)
+
+
+@pytest.mark.parametrize("k", [0, 1, 2, 4, 9])
+def test_kdbs_graph_follows_sahamis_steps(plain, k):
+    X = plain.tangled(6, 300, np.array([3, 2, 4, 3, 2, 3, 2]))
+    order = sorted(range(6), key=lambda j: -mutual_info_score(X[:, j], X[:, -1]))
+    found = dependence_graph(unweighted(X), k)
+    for rank, child in enumerate(order):
+        closest = sorted(order[:rank], key=lambda parent: -conditional_information(X, child, parent))
+        assert set(np.flatnonzero(found[child])) == set(closest[:k])

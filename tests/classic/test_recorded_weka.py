@@ -1,0 +1,62 @@
+"""Every setting against what Weka 3.9.7 predicted. benchmarks/weka_record.py makes the small recording."""
+
+import os
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.weka_side import PAIRS, run_ours, run_weka
+from runner.datasets.problem import to_problem
+from runner.datasets.reading import read_arff
+
+
+def labels(*kinds):
+    return [label for label, pair in PAIRS.items() if pair.kind in kinds]
+
+
+@pytest.fixture(scope="module", params=["weighted", "unweighted"])
+def both(request, fixtures):
+    """A scheme's probabilities on the awkward dataset: ours and Weka's."""
+    problem = to_problem(read_arff(fixtures / "classic" / "awkward.arff"))
+    if request.param == "unweighted":
+        problem = replace(problem, weights=np.ones(len(problem.y)))
+    with np.load(fixtures / "classic" / "awkward_weka.npz") as recorded:
+        yield lambda label: (run_ours(problem, PAIRS[label]).probabilities, recorded[f"{label}, {request.param}"])
+
+
+@pytest.mark.parametrize("label", labels("c45", "knn", "mlp"))
+def test_probabilities_are_wekas(both, label):
+    np.testing.assert_allclose(*both(label), atol=1e-6)
+
+
+@pytest.mark.parametrize("label", labels("svm"))
+def test_vote_shares_are_wekas_but_for_rows_within_the_solvers_tolerance(both, label):
+    ours, wekas = both(label)
+    assert np.count_nonzero(np.abs(ours - wekas).max(axis=1) > 1e-6) <= 1
+
+
+@pytest.mark.parametrize(
+    ("folder_name", "label", "least"),
+    [("J48", "J48", 1.0), ("IBk1", "IBk", 0.995), ("IBk3-I", "IBk -K 3 -I", 0.995), ("SMO", "SMO", 0.995)],
+)
+def test_predictions_on_the_uci_datasets_are_wekas(shared, folder_name, label, least):
+    same = []
+    for path in sorted((shared / "weka" / "predictions").glob(f"*/{folder_name}.csv.gz")):
+        dataset = read_arff(shared / "datasets" / "uci" / f"{path.parent.name}.arff")
+        problem = to_problem(replace(dataset, class_name="class") if path.parent.name == "wine" else dataset)
+        predicted = np.array(problem.classes)[run_ours(problem, PAIRS[label]).probabilities.argmax(axis=1)]
+        same.append(predicted == pd.read_csv(path, dtype=str, keep_default_na=False)["predicted"].to_numpy())
+    assert min(map(np.mean, same)) >= 0.93
+    assert np.concatenate(same).mean() >= least
+
+
+@pytest.mark.skipif(not (os.environ.get("WEKA_JAR") and shutil.which("javac")), reason="needs WEKA_JAR and a JDK")
+def test_the_benchmarks_harness_reproduces_the_recording(fixtures):
+    problem = to_problem(read_arff(fixtures / "classic" / "awkward.arff"))
+    (run,) = run_weka([(problem, PAIRS["J48"])])
+    with np.load(fixtures / "classic" / "awkward_weka.npz") as recorded:
+        np.testing.assert_allclose(run.probabilities, recorded["J48, weighted"], atol=1e-6)
+    assert run.seconds > 0
