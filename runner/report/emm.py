@@ -99,7 +99,7 @@ def emm_methods(study: Study) -> str:
         text += f" Leading subgroups were compared with {settings.draws:,} random subsets and as many random patterns."
     if settings.permutations:
         text += (
-            f" Significance was judged by a permutation test: the rows of targets were shuffled against the descriptors "
+            " Significance was judged by a permutation test: the targets' rows were shuffled against the descriptors "
             f"{count(settings.permutations, 'time')}, the whole search was repeated, and each subgroup was compared "
             "with the best qualities of those searches."
         )
@@ -161,7 +161,12 @@ def _dataset_blocks(findings: Findings, stem: str, alpha: float) -> list[Block]:
             blocks.append(Details("The plain ranking", [table]) if leading else table)
     if findings.listed:
         caption = f"The subgroups of {findings.dataset} that the experiment file lists."
-        blocks.append(_subgroups_table(f"{stem}-listed", caption, findings.listed, alpha))
+        table = _subgroups_table(f"{stem}-listed", caption, findings.listed, alpha)
+        table.note = (
+            "The permutation test treats each as the best of a search. For a description that was written before "
+            "seeing the data, the empirical p of the random subsets is valid, and more powerful."
+        )
+        blocks.append(table)
     for position, (subgroup, name, file_stem) in enumerate(_portrayed(findings, stem)):
         inner = subgroup_blocks(findings, subgroup, f"{name} of {findings.dataset}", file_stem, alpha)
         summary = f"{name.capitalize()}: {shorten(subgroup.description, 120)}"
@@ -179,8 +184,8 @@ def _search_summary(findings: Findings, alpha: float) -> str:
         text += f" Of these, {n or 'none'} {'pass' if n > 1 else 'passes'} the permutation test at {alpha:g}."
     if 0 < n_leading < min(len(ranking), findings.settings.leading):
         text += (
-            f" All but {n_leading} are near-copies of a better one: the rows that both hold are over "
-            f"{findings.settings.max_overlap:.0%} of those that either holds."
+            f" All but {n_leading} are near-copies of a better one, with over {findings.settings.max_overlap:.0%} "
+            "of their joint rows in common."
         )
     return text
 

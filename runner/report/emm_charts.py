@@ -48,7 +48,7 @@ def draw_networks(
             if a in places and b in places:
                 drawn.add(kind := kinds.get(frozenset((a, b)), "in both"))
                 _draw_edge(axes, places[a], places[b], bool(directed), kind)
-        axes.scatter(*np.array(list(places.values())).T, s=26, color=style.INK, zorder=4)
+        axes.scatter(centre[0] + radius * circle[:, 0], radius * circle[:, 1], s=26, color=style.INK, zorder=4)
         for label, direction in zip(labels, circle, strict=True):
             x, y = centre + (radius + 7) * direction
             side = "center" if abs(direction[0]) < 0.01 else "left" if direction[0] > 0 else "right"
@@ -100,13 +100,11 @@ def draw_map(canvas: "Canvas", names: Sequence[str], coordinates: np.ndarray, in
     """Every row at its two coordinates, the subgroup's larger and darker."""
     axes = canvas.subplots()
     area = float(np.clip(16_000 / len(inside), 1, 30))
-    many = len(inside) > 1000
-    for rows, label, look in (
-        (~inside, "other rows", {"s": 0.45 * area, "color": style.MUTED, "alpha": 0.45}),
-        (inside, "the subgroup", {"s": area, "color": style.BLUE, "marker": "s"}),
-    ):
-        axes.scatter(*coordinates[:, rows], label=label, linewidths=0, rasterized=many, **look)
+    common: dict[str, Any] = {"linewidths": 0, "rasterized": len(inside) > 1000}
+    x, y = coordinates
+    axes.scatter(x[~inside], y[~inside], 0.45 * area, color=style.MUTED, alpha=0.45, label="other rows", **common)
+    axes.scatter(x[inside], y[inside], area, color=style.BLUE, marker="s", label="the subgroup", **common)
     axes.set(xlabel=shorten(names[0]), ylabel=shorten(names[1]))
-    if names[1].casefold().startswith("lat") and abs(middle := np.median(coordinates[1])) < 80:
+    if names[1].casefold().startswith("lat") and abs(middle := np.median(y)) < 80:
         axes.set_aspect(1 / np.cos(np.radians(middle)), adjustable="datalim")
     axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, markerscale=(30 / area) ** 0.5)

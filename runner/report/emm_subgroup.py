@@ -19,11 +19,12 @@ _MOST_FREQUENCIES = 16
 
 def subgroup_blocks(findings: Findings, subgroup: Subgroup, label: str, stem: str, alpha: float) -> list[Block]:
     """``label`` names the subgroup in captions, and ``stem`` in file names."""
+    low, high = number(subgroup.quality_min, 3), number(subgroup.quality_max, 3)
+    spread = "in every refit" if low == high else f"{low} to {high} over the refits"
     blocks: list[Block] = [
         Paragraph(
             f"The {count(subgroup.size, 'row')} ({percent(subgroup.size, findings.overview['n_rows'])}) where "
-            f"{subgroup.words} have a quality of {number(subgroup.quality, 3)} ({number(subgroup.quality_min, 3)} to "
-            f"{number(subgroup.quality_max, 3)} over the refits). {verdict(subgroup, alpha)}"
+            f"{subgroup.words} have a quality of {number(subgroup.quality, 3)} ({spread}). {verdict(subgroup, alpha)}"
         ),
         Code(subgroup.description),
     ]

@@ -6,13 +6,13 @@ from runner.emm.findings import Findings, Subgroup
 from runner.report.document import Cell
 from runner.report.formats import count, listing, p_cell, p_phrase
 
+_EDIT_DISTANCE = "the edit distance between the subgroup's network and the whole data's"
+_WEIGHTED = ", times the square root of the split's entropy"
 MEASURES = {
-    "weed": "the edit distance between the subgroup's network and the whole data's, times the root of the split's entropy",
-    "edit_distance": "the edit distance between the subgroup's network and the whole data's",
-    "essential": "the distance between the essential graphs of the subgroup and of the whole data, times the root of "
-    "the split's entropy",
-    "hellinger": "the Hellinger distance between the distributions of the subgroup's network and the whole data's, "
-    "times the root of the split's entropy",
+    "weed": _EDIT_DISTANCE + _WEIGHTED,
+    "edit_distance": _EDIT_DISTANCE,
+    "essential": f"the distance between the subgroup's essential graph and the whole data's{_WEIGHTED}",
+    "hellinger": f"the Hellinger distance between the subgroup's network and the whole data's{_WEIGHTED}",
 }
 _KINDS = {"lost": "Lost", "gained": "Gained", "opposite": "Kept, with the opposite sign"}
 
@@ -73,20 +73,23 @@ def constant_ends(subgroup: Subgroup, change: dict[str, Any]) -> list[int]:
 
 
 def constancy_caveat(findings: Findings, subgroup: Subgroup) -> str:
-    """Says how much of the difference is targets that hardly vary; empty if none of it is."""
+    """Empty unless targets that hardly vary account for a quarter of the changed edges."""
     changes = subgroup.portrait["changes"] if subgroup.portrait else []
     ends = [found for change in changes if (found := constant_ends(subgroup, change))]
-    if not ends:
+    if not ends or 4 * len(ends) < len(changes):
         return ""
     names = [findings.overview["targets"][target] for target in sorted({target for end in ends for target in end})]
+    which = (
+        f"Of its {len(changes):,} changed edges, {len(ends):,}" if len(ends) < len(changes) else "Every changed edge"
+    )
     return (
-        f"{len(ends)} of its {count(len(changes), 'changed edge')} {'is' if len(ends) == 1 else 'are'} lost where a "
-        f"target is nearly constant in it ({listing(names, 4)}), which is a change in frequency more than in dependence."
+        f"{which} {'are' if 1 < len(ends) < len(changes) else 'is'} lost at a target that is nearly constant in the "
+        f"subgroup ({listing(names, 4)}): such a loss says more about frequency than about dependence."
     )
 
 
 def state_name(overview: dict[str, Any], target: int, state: int) -> str:
-    """ "fever" where a row has it or not; otherwise "colour = red"."""
+    """Just ``fever`` for what a row has or has not; otherwise ``colour = red``."""
     name = overview["targets"][target]
     return name if overview["present"][target] == state else f"{name} = {overview['states'][target][state]}"
 
@@ -95,9 +98,10 @@ def edge_sentence(findings: Findings, subgroup: Subgroup, change: dict[str, Any]
     """The change, its direction and size in the rows, and how many refits agree."""
     overview, names = findings.overview, findings.overview["targets"]
     a, b = (state_name(overview, change[end], change[f"state_{end}"]) for end in "ab")
+    elsewhere = _shares(change["elsewhere"], a, b, brief=all(map(sum, change["here"])))
     text = (
         f"{_KINDS[change['kind']]}: {names[change['a']]} – {names[change['b']]}. "
-        f"Here {_shares(change['here'], a, b)}; elsewhere {_shares(change['elsewhere'], a, b, brief=all(map(sum, change['here'])))}. "
+        f"Here {_shares(change['here'], a, b)}; elsewhere {elsewhere}. "
         f"The edge is in {percent(change['share_here'])} of the subgroup's refits and "
         f"{percent(change['share_whole'])} of the whole data's."
     )
