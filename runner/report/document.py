@@ -50,6 +50,8 @@ def as_cell(value: Value) -> Cell:
     """
     if isinstance(value, Cell):
         return value
+    if isinstance(value, str):
+        return Cell(value)
     if value is None or value != value:
         return Cell(ABSENT)
     if isinstance(value, Integral) or (isinstance(value, Real) and abs(value) >= 1000):

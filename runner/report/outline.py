@@ -59,7 +59,8 @@ def outline(study: Study, analysis: Analysis, files: Iterable[str] = ()) -> Docu
 
 def _summary(words: Wording, classifies: bool) -> Section:
     study = words.study
-    blocks: list[Block] = [*answer(words)] if classifies else []
+    opening = answer(words) if classifies else []
+    blocks: list[Block] = [*opening]
     if study.minings:
         blocks += [Paragraph(sentence) for sentence in emm_answer(study)]
     blocks += warnings(words)
@@ -67,7 +68,8 @@ def _summary(words: Wording, classifies: bool) -> Section:
         blocks.append(table)
     if study.minings:
         blocks.append(emm_headline(study))
-    blocks += [Paragraph(text, "note") for text in (*caveats(words), *words.analysis.notes)]
+    unsaid = [text for text in caveats(words) if not any(text in paragraph.text for paragraph in opening)]
+    blocks += [Paragraph(text, "note") for text in (*unsaid, *words.analysis.notes)]
     notes: list[Block] = [Paragraph(text, "note") for text in study.notes]
     blocks += [Details(count(len(notes), "note"), notes)] if len(notes) > MOST_OPEN_NOTES else notes
     return Section(SUMMARY, blocks or [Paragraph("There are no results.")])

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from runner.report import style
+from runner.report.charts.outliers import crowd
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
@@ -25,11 +26,22 @@ def draw_effects(canvas: "Canvas", effects: Sequence[Effect], rope: float | None
     if rope:
         axes.axvspan(-rope, rope, color=style.FAINT, alpha=0.55, linewidth=0)
     axes.axvline(0, color=style.MUTED, linewidth=0.7)
-    bounded = [(y, e.low, e.high) for y, e in enumerate(effects) if math.isfinite(e.low) and math.isfinite(e.high)]
+    least, most = crowd([effect.value for effect in effects])
+    near = {y: effect for y, effect in enumerate(effects) if least <= effect.value <= most}
+    for y, effect in enumerate(effects):
+        if y not in near:
+            left = effect.value < least
+            text = f"{effect.value:+.4g}, {'' if effect.significant else 'not '}significant".replace("-", "−")
+            axes.text(
+                0.01 if left else 0.99, y, f"← {text}" if left else f"{text} →", size=style.FONT_SIZE - 1, va="center",
+                ha="left" if left else "right", transform=axes.get_yaxis_transform(),
+                bbox={"facecolor": style.PAPER, "linewidth": 0, "pad": 1},
+            )  # fmt: skip
+    bounded = [(y, e.low, e.high) for y, e in near.items() if math.isfinite(e.low) and math.isfinite(e.high)]
     if bounded:
         axes.hlines(*zip(*bounded, strict=True), color=style.BLUE, linewidth=1.2)
-    faces = [style.BLUE if effect.significant else style.PAPER for effect in effects]
-    axes.scatter([e.value for e in effects], range(len(effects)), 24, faces, edgecolors=style.BLUE, zorder=3)
+    faces = [style.BLUE if effect.significant else style.PAPER for effect in near.values()]
+    axes.scatter([effect.value for effect in near.values()], list(near), 24, faces, edgecolors=style.BLUE, zorder=3)
     axes.set_yticks(range(len(effects)), [effect.label for effect in effects], size=style.FONT_SIZE)
     axes.set(ylim=(len(effects) - 0.2, -0.8), xlabel=axis_label)
     axes.locator_params(axis="x", nbins=7)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from runner.report import style
+from runner.report.charts.outliers import crowd
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
@@ -26,23 +27,40 @@ class Point(NamedTuple):
 
 
 def draw_tradeoff(canvas: "Canvas", points: Sequence[Point], time_label: str, score_label: str) -> None:
+    least, most = crowd([point.score for point in points])
+    edges = least - 0.2 * (most - least), most + 0.2 * (most - least)
+    markers = ["v" if point.score < least else "^" if point.score > most else "o" for point in points]
+    points = [
+        point if marker == "o" else point._replace(
+            label=f"{point.label} ({point.score:.4g}, off the scale)".strip(), score=edges[marker == "^"]
+        )
+        for point, marker in zip(points, markers, strict=True)
+    ]  # fmt: skip
     named = sorted((point for point in points if point.label), key=lambda point: not point.on_front)
     canvas.set_size_inches(5.8, max(2.2, min(0.17 * len(named) + 1.2, 8)))
     axes = canvas.add_axes((0, 0, 1, 1))
     front = sorted((point.time, point.score) for point in points if point.on_front)
     axes.step(*zip(*front, strict=True), where="post", color=style.BLUE, linewidth=0.9, alpha=0.55)
-    for point in sorted(points, key=lambda point: (point.on_front, bool(point.label))):
+    for point, marker in zip(points, markers, strict=True):
         face, edge = (style.BLUE, style.BLUE) if point.on_front else (style.PAPER, style.MUTED)
-        axes.plot(point.time, point.score, "o", ms=5.5 if point.label else 3, mfc=face, mec=edge)
+        axes.plot(
+            point.time, point.score, marker, ms=5.5 if point.label else 3, mfc=face, mec=edge, zorder=3 + point.on_front
+        )
     axes.set(xlabel=time_label, ylabel=score_label)
+    axes.margins(0.12, 0.1)
     if min(point.time for point in points) > 0:
         axes.set_xscale("log")
-        axes.margins(0.14)
         style.plain_log_axis(axes.xaxis)
-    else:
-        axes.margins(0.14)
     axes.autoscale_view()
+    if set(markers) != {"o"}:  # no tick may put a value on a point that is off the scale
+        axes.set_ylim(axes.get_ylim())
+        slack = 0.1 * (most - least)
+        axes.set_yticks([tick for tick in axes.get_yticks() if least - slack <= tick <= most + slack])
+    _name_points(axes, points, named, front)
 
+
+def _name_points(axes: Any, points: Sequence[Point], named: Sequence[Point], front: list[tuple[float, float]]) -> None:
+    canvas = axes.figure
     to_points = 72 / canvas.dpi
     spots = axes.transData.transform([(point.time, point.score) for point in points]) * to_points
     anchors = axes.transData.transform([(point.time, point.score) for point in named]) * to_points

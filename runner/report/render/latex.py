@@ -3,6 +3,7 @@
 import math
 import textwrap
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 
 from anyascii import anyascii
@@ -67,6 +68,7 @@ def format_proof(names: list[str]) -> str:
     return f"\\documentclass{{article}}\n\\usepackage{{booktabs}}\n\\begin{{document}}\n{inputs}\\end{{document}}\n"
 
 
+@lru_cache(maxsize=4096)
 def _width(text: str) -> float:
     """Roughly how many digits wide Computer Modern sets the text."""
     return sum(

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import quote
 
-from runner.report.render.catalogue import Catalogue
 from runner.report.document import (
     Block,
     Bullets,
@@ -20,6 +19,7 @@ from runner.report.document import (
     Section,
     Table,
 )
+from runner.report.render.catalogue import Catalogue
 
 _MARKUP = re.compile(
     r"""[\\`*\[\]|~$]

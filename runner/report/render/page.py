@@ -7,8 +7,8 @@ from itertools import groupby
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from runner.report.render.catalogue import Catalogue
 from runner.report.document import Cell, Document, Table
+from runner.report.render.catalogue import Catalogue
 from runner.report.render.pictures import Picture
 
 PIXELS_PER_INCH = 116

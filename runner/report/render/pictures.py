@@ -1,19 +1,19 @@
 """Draws a figure and saves it as SVG and PDF, the same bytes for the same figure."""
 
 import io
-import logging
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from runner.report import style
 from runner.report.document import Figure
+from runner.report.render.fonts import fallback_families, use_lean_font
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Canvas
 
 MARGIN = 0.04
-EAST_ASIAN_FONTS = ("Noto Sans CJK JP", "Droid Sans Fallback", "Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic")
-"""For the characters that matplotlib's own font lacks, where they are installed."""
-_FIRST_EAST_ASIAN = "\u2e80"
 _NOT_XML = dict.fromkeys({*range(32), 0xFFFE, 0xFFFF} - {9, 10, 13})
 
 
@@ -29,7 +29,6 @@ def styled() -> Iterator[None]:
     """Our style in place of the user's matplotlibrc, for the block only."""
     import matplotlib.style
 
-    logging.getLogger("fontTools").setLevel(logging.ERROR)
     with matplotlib.style.context(["default", style.RC]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
         yield
@@ -37,34 +36,31 @@ def styled() -> Iterator[None]:
 
 def render(figure: Figure, name: str) -> Picture:
     """``name`` seeds the SVG's ids, so that several pictures can share a page."""
-    from matplotlib.font_manager import fontManager
+    with styled():
+        canvas, box, svg = _draw(figure, name)
+        if fallbacks := fallback_families(svg):
+            canvas, box, svg = _draw(figure, name, fallbacks)
+        else:
+            use_lean_font(canvas, svg)
+        pdf, blank = io.BytesIO(), dict.fromkeys(("Creator", "Producer", "CreationDate"))
+        canvas.savefig(pdf, format="pdf", dpi=200, bbox_inches=box, metadata=blank)
+    return Picture(svg, pdf.getvalue(), box.width)
 
-    picture = _render(figure, name, [])
-    if max(picture.svg) >= _FIRST_EAST_ASIAN:
-        installed = {font.name for font in fontManager.ttflist}
-        if fallbacks := [family for family in EAST_ASIAN_FONTS if family in installed]:
-            return _render(figure, name, fallbacks)
-    return picture
 
-
-def _render(figure: Figure, name: str, fallbacks: list[str]) -> Picture:
-    import matplotlib
+def _draw(figure: Figure, name: str, fallbacks: Sequence[str] = ()) -> tuple["Canvas", Any, str]:
+    """The drawing, the box around it, and its SVG."""
+    from matplotlib import rcParams
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure as Canvas
 
-    with styled():
-        matplotlib.rcParams["svg.hashsalt"] = name
-        matplotlib.rcParams["font.family"] = ["sans-serif", *fallbacks]
-        canvas = Canvas(figsize=figure.size, dpi=72)
-        FigureCanvasAgg(canvas)
-        figure.draw(canvas)
-        if engine := canvas.get_layout_engine():
-            engine.execute(canvas)
-            canvas.set_layout_engine(None)
-        box = canvas.get_tightbbox().padded(MARGIN)
-        svg, pdf = io.StringIO(), io.BytesIO()
-        blank = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-        canvas.savefig(svg, format="svg", dpi=200, bbox_inches=box, metadata=blank)
-        blank = dict.fromkeys(("Creator", "Producer", "CreationDate"))
-        canvas.savefig(pdf, format="pdf", dpi=200, bbox_inches=box, metadata=blank)
-    return Picture(svg.getvalue().translate(_NOT_XML), pdf.getvalue(), box.width)
+    rcParams.update({"svg.hashsalt": name, "font.family": ["sans-serif", *fallbacks]})
+    canvas = Canvas(figsize=figure.size, dpi=72)
+    FigureCanvasAgg(canvas)
+    figure.draw(canvas)
+    if engine := canvas.get_layout_engine():
+        engine.execute(canvas)
+        canvas.set_layout_engine(None)
+    box = canvas.get_tightbbox().padded(MARGIN)
+    svg, blank = io.StringIO(), dict.fromkeys(("Creator", "Date", "Format", "Type"))
+    canvas.savefig(svg, format="svg", dpi=200, bbox_inches=box, metadata=blank)
+    return canvas, box, svg.getvalue().translate(_NOT_XML)

@@ -7,12 +7,13 @@ import pandas as pd
 
 from runner.analysis.families import ALL_PAIRS, BASELINE, Family, Pair, by_entry
 from runner.analysis.measure import Measure
-from runner.analysis.scores import denoise, listing
+from runner.analysis.scores import denoise
 from runner.report.document import Paragraph
 from runner.report.formats import count
 from runner.report.names import shorten
+from runner.report.sections.inventory import CAVEATS
 from runner.report.sections.ranks import friedman_verdict
-from runner.report.sections.wording import CREDIBLE, Wording, best_first, dataset_list
+from runner.report.sections.wording import CREDIBLE, Wording, best_first, capital, dataset_list
 
 MOST_AXES = 3
 
@@ -79,6 +80,8 @@ def _result(words: Wording, order: list[str]) -> Iterator[str]:
             )
         elif seconds[best] < seconds.drop(best).min():
             yield f"{labels[best]} is also the fastest to learn, at {amount(seconds[best])} per fit."
+    if words.learners[best].kind in CAVEATS:
+        yield CAVEATS[words.learners[best].kind]
 
 
 def _on_one_dataset(words: Wording, order: list[str]) -> Iterator[str]:
@@ -156,6 +159,7 @@ def _over_datasets(words: Wording, order: list[str]) -> Iterator[str]:
         n_tests = sum(bool(each.n) for each in family.pairs)
         among = f"all {n_tests} pairs" if family.name == ALL_PAIRS else f"{n_tests} comparisons"
         p = words.p(pair.p_adjusted) + (f" after Holm's correction for {among}" if n_tests > 1 else "")
+        p += f"; {words.p(pair.p)} before" * (words.p(pair.p) != words.p(pair.p_adjusted))
         verdict = {None: "not significant", top[0]: "significant"}.get(pair.winner)
         if pair.ties == pair.n:
             yield f"{words.names(top)} have the same score on each of {count(pair.n, 'dataset')}."
@@ -168,6 +172,10 @@ def _over_datasets(words: Wording, order: list[str]) -> Iterator[str]:
                 among_them = 1 if pair.wilcoxon.smallest_p > words.alpha else n_tests
                 needed = math.ceil(1 - math.log2(words.alpha / among_them))
                 yield f"With so few datasets it could not be: that takes a difference on at least {needed}."
+    all_pairs = headline.family(ALL_PAIRS)
+    duels = [pair for pair in all_pairs.pairs if top and top[0] in (pair.a, pair.b)] if all_pairs else []
+    if len(duels) > 1 and (beaten := sum(pair.winner == top[0] for pair in duels)):
+        yield f"Among all pairs, {labels[top[0]]} is significantly better than {beaten} of its {len(duels)} rivals."
     if any(pair.n for family in headline.families for pair in family.pairs):
         yield (
             "Pairs are compared by Wilcoxon's signed-rank test, as scores on different datasets need not be normally "
@@ -212,20 +220,23 @@ def _settings(words: Wording) -> Iterator[str]:
     axes = [family for family in analysis.headline.families if family.axis]
     axes = [family for family in axes if _within_reach(family, words.alpha)]
     for family in sorted(axes, key=lambda family: -len(family.pairs))[:MOST_AXES]:
-        changes, unchanged = [], []
-        for measure in (analysis.headline, *analysis.costs.values()):
-            if (same := measure.family(family.name)) is None or words.time_warning(measure):
-                continue
-            better = sum(pair.winner == pair.a for pair in same.pairs)
-            worse = sum(pair.winner == pair.b for pair in same.pairs)
-            higher, lower = (better, worse) if measure.higher_is_better else (worse, better)
-            if sides := [f"{word} in {n}" for word, n in (("higher", higher), ("lower", lower)) if n]:
-                changes.append(f"{measure.label} is significantly {' and '.join(sides)}")
-            else:
-                unchanged.append(measure.label)
-        if unchanged:
-            changes.insert(0, f"{listing(unchanged)} show{'s' * (len(unchanged) == 1)} no significant change")
-        yield f"In {count(len(family.pairs), 'comparison')} {words.axis_phrase(family)}, {'; '.join(changes)}."
+        measures = [each for each in (analysis.headline, *analysis.costs.values()) if not words.time_warning(each)]
+        changes = [_change(measure, same) for measure in measures if (same := measure.family(family.name))]
+        how_many = f" ({len(family.pairs)} comparisons)" * (len(family.pairs) > 1)
+        yield f"{capital(words.axis_phrase(family))}{how_many}: {'; '.join(changes)}."
+
+
+def _change(measure: Measure, family: Family) -> str:
+    def in_(n: int) -> str:
+        return "" if len(family.pairs) == 1 else " in all" if n == len(family.pairs) else f" in {n}"
+
+    better = sum(pair.winner == pair.a for pair in family.pairs)
+    worse = sum(pair.winner == pair.b for pair in family.pairs)
+    higher, lower = (better, worse) if measure.higher_is_better else (worse, better)
+    sides = [word + in_(n) for word, n in (("higher", higher), ("lower", lower)) if n]
+    text = f"is significantly {' and '.join(sides)}" if sides else "shows no significant change"
+    alike = sum(pair.posterior.equivalent >= CREDIBLE for pair in family.pairs if pair.posterior)
+    return f"{measure.label} {text}" + (f", and is practically equivalent{in_(alike)}" if alike else "")
 
 
 def _limits(words: Wording, order: list[str]) -> Iterator[str]:
@@ -244,8 +255,8 @@ def _limits(words: Wording, order: list[str]) -> Iterator[str]:
     grids = [entry for entry, variants in by_entry(words.study.learners).items() if len(variants) > 1]
     if (entry := words.learners[order[0]].entry) in grids:
         yield (
-            f"The winner is the best row of the {shorten(entry)} grid, picked after seeing the test scores, which "
-            "flatters it; select = true chooses inside the training rows instead."
+            f"{words.labels[order[0]]} is the best row of the {shorten(entry)} grid, picked after seeing the test scores, "
+            "which flatters it; select = true chooses inside the training rows instead."
         )
     elif grids:
         yield "Picking a grid's best row after seeing these scores flatters it."

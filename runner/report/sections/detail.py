@@ -34,8 +34,8 @@ def detail_sections(words: Wording) -> list[Section]:
             blocks += inner if len(study.datasets) == 1 else [Details(shorten(dataset.name, 80), inner)]
     if any_matrix and not everyone and len(study.learners) > 2:
         text = (
-            "Confusion matrices are shown for the baseline and for each dataset's best learner. With predictions = true "
-            "under [report], predictions.csv has every learner's rows."
+            "Confusion matrices are shown for the baseline and for each dataset's best learner. With "
+            "predictions = true under [report], predictions.csv has every learner's rows."
         )
         blocks.insert(0, Paragraph(text, "note"))
     return [Section("Confusion matrices" if len(study.datasets) == 1 else "Each dataset", blocks)] if blocks else []
@@ -60,7 +60,8 @@ def _class_table(words: Wording, dataset: str, learner: str, detail: ClassDetail
         f"{'Confusion matrix and per-class' if with_matrix else 'Per-class'} figures of {words.labels[learner]} on "
         f"{shorten(dataset, 80)}, from all test rows together{', counted by their weights' * weighted}"
         f"{f', averaged over {detail.repeats} repeats' * (detail.repeats > 1)}."
-        f"{' Right predictions are in bold.' * with_matrix}{' A dash is undefined.' * bool(figures.isna().any(axis=None))}"
+        f"{' Right predictions are in bold.' * with_matrix}"
+        f"{' A dash is undefined.' * bool(figures.isna().any(axis=None))}"
     )
     return Table(
         f"classes {shorten(dataset, 30)} {words.labels[learner]}",

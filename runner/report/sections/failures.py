@@ -53,9 +53,7 @@ def failure_sections(words: Wording) -> list[Section]:
         text = f"A learner that lacks any fit on a dataset has no score there, as the other folds could mislead. {text}"
     blocks: list[Block] = [
         Paragraph(text),
-        Table(
-            "failures", caption, ["Learner", "Datasets", "What", "Why"], rows[:MOST_ROWS], note=note if errors else ""
-        ),
+        Table("failures", caption, columns, [row[: len(columns)] for row in rows[:MOST_ROWS]], note=note.strip()),
     ]
     if errors and words.study.experiment_text:
         blocks.append(Paragraph("Run the experiment with --retry-failed to try the failed fits again.", "note"))

@@ -12,8 +12,8 @@ from runner.study import DatasetInfo, LearnerInfo
 
 CAVEATS = {
     "weighted_multidn": (
-        "The weighted MultiDN is not from the MultiDN paper. Its settings were chosen on the 28 shipped UCI datasets, "
-        "so its scores on those are optimistic."
+        "The weighted MultiDN is arff-runner's own extension; its settings were chosen on the 28 UCI datasets that "
+        "come with it, so its scores on those are optimistic."
     ),
     "chisqdn": "ChiSqDN is a reconstruction: its paper was not available, so it may differ from the original.",
 }

@@ -63,7 +63,7 @@ def _on_one_dataset(words: Wording, measure: Measure) -> list[Block]:
 
 def _over_datasets(words: Wording, measure: Measure) -> list[Block]:
     is_headline = measure is words.analysis.headline
-    parts: dict[str, list[Block]] = {"Ranks": ranking_blocks(words, measure, measure.rankings[0])}
+    parts: dict[str, list[Block]] = {"Ranks over the datasets": ranking_blocks(words, measure, measure.rankings[0])}
     if family := measure.family(BASELINE):
         parts["Against the baseline"] = [
             *(baseline_effects(words, measure, family) if is_headline else []),
@@ -72,19 +72,16 @@ def _over_datasets(words: Wording, measure: Measure) -> list[Block]:
         ]
     if is_headline:
         parts["Every pair"] = all_pairs_blocks(words, measure)
+    grids: dict[str, list[Block]] = {}
     for entry in by_entry(words.study.learners):
-        grid = parts.setdefault(f"Within the {shorten(entry)} grid", [])
+        grid = grids.setdefault(f"Within the {shorten(entry)} grid", [])
         for ranking in (each for each in measure.rankings if each.entry == entry):
             grid += ranking_blocks(words, measure, ranking)
         for family in (each for each in measure.families if each.entry == entry):
             grid += [family_table(words, measure, family), *bayesian_blocks(words, measure, family)]
-    tests: list[Block] = [
-        Section(title, blocks) if is_headline and not title.startswith("Within") else Details(title, blocks)
-        for title, blocks in parts.items()
-        if blocks
-    ]
-    if is_headline and (grids := [block for block in tests if isinstance(block, Details)]):
-        tests = [*(block for block in tests if isinstance(block, Section)), Section("Grids", grids)]
+    tests: list[Block] = [(Section if is_headline else Details)(*part) for part in parts.items() if part[1]]
+    folded: list[Block] = [Details(*part) for part in grids.items() if part[1]]
+    tests += [Section("Grids", folded)] if is_headline and folded else folded
     return [scores_table(words, measure), *_ranking(words, measure), *tests]
 
 

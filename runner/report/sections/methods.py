@@ -126,8 +126,8 @@ def _tests(words: Wording) -> Iterator[str]:
     if pairs:
         exact = "exact " * all(pair.wilcoxon.n <= MOST_EXACT for pair in pairs)
         yield (
-            f"Following Demšar (2006), we compared pairs of learners over the datasets by the {exact}two-sided Wilcoxon "
-            "signed-rank test, with zero differences dropped and mid-ranks for ties."
+            f"Following Demšar (2006), we compared pairs of learners over the datasets by the {exact}two-sided "
+            "Wilcoxon signed-rank test, with zero differences dropped and mid-ranks for ties."
         )
     families = [family for family in headline.families if len(family.pairs) > 1]
     if pairs and families:
@@ -136,15 +136,15 @@ def _tests(words: Wording) -> Iterator[str]:
         yield f"Holm's (1979) correction was applied per metric within each family of tests: {within}."
     if any(ranking.friedman for ranking in headline.rankings):
         yield (
-            "Several learners were compared by Friedman's test, corrected for ties, with Iman and Davenport's statistic, "
-            "followed by Nemenyi's test."
+            "Several learners were compared by Friedman's test, corrected for ties, with Iman and Davenport's "
+            "statistic, followed by Nemenyi's test."
         )
     if pairs and len(headline.rankings) > 1:
         yield "In the ranks and pairs across learners, each grid of settings was represented by its first variant."
     if any(pair.posterior for pair in pairs):
         yield (
-            "Practical equivalence was assessed by the Bayesian signed-rank test (Benavoli et al., 2017), with a region "
-            f"of {words.rope}."
+            "Practical equivalence was assessed by the Bayesian signed-rank test (Benavoli et al., 2017), with a "
+            f"region of {words.rope}."
         )
     if headline.t_tests:
         yield "Within a dataset we used the corrected resampled t-test (Nadeau and Bengio, 2003) on paired folds."

@@ -19,7 +19,7 @@ MOST_EFFECTS = 60
 def _subject(words: Wording, family: Family) -> str:
     if family.name == BASELINE:
         return f"each learner against the baseline, {words.baseline}"
-    return "every pair of learners" if family.name == ALL_PAIRS else f"comparisons {words.axis_phrase(family)}"
+    return "every pair of learners" if family.name == ALL_PAIRS else words.axis_phrase(family)
 
 
 def _keys(words: Wording, family: Family) -> tuple[list[str], list[list[Value]]]:
@@ -119,8 +119,8 @@ def baseline_effects(words: Wording, measure: Measure, family: Family) -> list[B
         return []
     effects = [Effect(words.labels[pair.a], *pair.median, pair.winner is not None) for pair in pairs]
     method = (
-        f"Hodges and Lehmann's median over the datasets, with its unadjusted {words.level} confidence interval. A filled "
-        "point is significant by Wilcoxon's test after Holm's correction"
+        f"Hodges and Lehmann's median over the datasets, with its unadjusted {words.level} confidence interval. "
+        "A filled point is significant by Wilcoxon's test after Holm's correction"
     )
     return effects_figure(words, measure, effects, method)
 
@@ -149,8 +149,8 @@ def all_pairs_blocks(words: Wording, measure: Measure) -> list[Block]:
     )
     caption = (
         f"Every pair of {len(order)} learners by {measure.label}, in the order of their mean ranks"
-        f"{'; a grid is represented by its first variant' * (len(measure.rankings) > 1)}. {cells}Holm's correction for "
-        f"{len(pairs)} tests. ▲ and ▼: the row's learner is significantly better and worse (α = {words.alpha:g})."
+        f"{'; a grid is represented by its first variant' * (len(measure.rankings) > 1)}. {cells}Holm's correction "
+        f"for {len(pairs)} tests. ▲ and ▼: the row's learner is significantly better and worse (α = {words.alpha:g})."
     )
     draw = partial(draw_matrix, labels=[words.labels[name] for name in order], duels=duels)
     alt = "Matrix of wins, losses and adjusted p-values; the table after it has the same figures."

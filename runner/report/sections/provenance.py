@@ -24,8 +24,8 @@ def provenance_section(study: Study, files: Iterable[str]) -> Section:
         name = PureWindowsPath(study.experiment_name).name or "experiment"
         name += "" if name.lower().endswith(".toml") else ".toml"
         text = (
-            f"With arff-runner {__version__}, the same data and the file below, this command gives these results again. "
-            "The file, or a default that it leaves in force, fixes every seed. Times vary from run to run."
+            f"With arff-runner {__version__}, the same data and the file below, this command gives these results "
+            "again. The file, or a default that it leaves in force, fixes every seed. Times vary from run to run."
         )
         command = Code(f"arff-runner run {shlex.quote(name if name[0] != '-' else f'./{name}')}", "sh")
         blocks += [Paragraph(text), command, Details(name, [Code(study.experiment_text, "toml")])]

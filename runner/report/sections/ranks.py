@@ -33,7 +33,7 @@ def _who(words: Wording, ranking: Ranking) -> str:
     if ranking.entry is not None:
         return f"the {k} variants of {shorten(ranking.entry)}"
     if k + len(ranking.left_out_learners) < len(words.learners):
-        return f"the {k} learners that remain when each grid is represented by its first variant"
+        return f"the {k} learners (each grid by its first variant)"
     return f"the {k} learners"
 
 

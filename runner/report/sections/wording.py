@@ -230,9 +230,9 @@ class Wording:
         )
 
     def axis_phrase(self, family: Family) -> str:
-        """What one axis of a grid compares, after the word "comparisons"."""
+        """What one axis of a grid compares, as in "changing k from 1 to 3 in knn"."""
         axis = family.axis or ""
         reference = setting_text(self.learners[family.pairs[0].b].grid.get(axis))
         values = {setting_text(self.learners[pair.a].grid.get(axis)) for pair in family.pairs}
-        other = f"{axis} = {shorten(min(values))}" if len(values) == 1 else f"other values of {axis}"
-        return f"of {other} with {axis} = {shorten(reference)} in {shorten(family.entry or '')}"
+        other = shorten(min(values)) if len(values) == 1 else "another value"
+        return f"changing {axis} from {shorten(reference)} to {other} in {shorten(family.entry or '')}"

@@ -36,3 +36,15 @@ for (const table of document.querySelectorAll("table")) {
     });
   });
 }
+
+// A table that fits needs no scrolling box, and its headings stick to the window. One that does not fit says so.
+const watcher = new ResizeObserver((entries) => {
+  const measured = entries.map(({ target }) => [target, target.querySelector("table").offsetWidth <= target.clientWidth + 1]);
+  requestAnimationFrame(() => {
+    for (const [figure, fits] of measured) {
+      figure.querySelector(".scroll").classList.toggle("fits", fits);
+      figure.querySelector(".more").textContent = fits ? "" : "scrolls sideways →";
+    }
+  });
+});
+document.querySelectorAll("figure.table").forEach((figure) => watcher.observe(figure));
