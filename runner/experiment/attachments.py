@@ -25,9 +25,10 @@ def read_attachments(file: ExperimentFile, study: Study) -> tuple[dict[str, str]
 
     learners = with_weka_results(study, weka_results).learners
     try:
-        find_baseline(options.baseline, learners)
+        if options.baseline is not None:
+            find_baseline(options.baseline, learners)
     except InputError as error:
-        raise file.error(("report", "baseline"), f": {error}") from None
+        raise file.error(("report", "baseline"), str(error).removeprefix("report.baseline ")) from None
     datasets = [info.name for info in study.datasets]
     for name in options.networks:
         if name not in datasets:

@@ -51,8 +51,7 @@ class Source:
         """``study.toml, line 9: learners[2].reuse`` and then the problem. Lists count from 1."""
         line = self._line(location)
         name = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in location).lstrip(".")
-        subject = name if not name or problem.startswith(":") else f"{name} "
-        return InputError(f"{self.path}{f', line {line}' if line else ''}: {subject}{problem}")
+        return InputError(f"{self.path}{f', line {line}' if line else ''}: {name and f'{name} '}{problem}")
 
     def validate(self, model: type[Model], table: Any, location: Location = (), also: Sequence[str] = ()) -> Model:
         """Check a table, which stands at ``location`` and may ``also`` hold keys that the model lacks."""

@@ -1,0 +1,77 @@
+"""The docs' examples run, their links lead somewhere, and the reference matches the schema."""
+
+import re
+import shlex
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from runner.cli import main
+from runner.datasets.spec import DatasetSpec
+from runner.experiment import schema
+from runner.experiment.file import read_experiment
+from runner.experiment.learners import expand_learners
+from runner.settings import Limits, ReportOptions
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+
+
+def validate(text, folder):
+    """A piece of an experiment file, completed as a reader would."""
+    tables = tomllib.loads(text)
+    if "datasets" not in tables and ("learners" in tables or "emm" not in tables):
+        text = 'datasets = ["builtin:iris"]\n' + text
+    if "learners" not in tables and "datasets" in tomllib.loads(text):
+        text += '\n[[learners]]\nkind = "zero_r"\n'
+    (folder / "piece.toml").write_text(text, encoding="utf-8")
+    file = read_experiment(folder / "piece.toml")
+    if not any(entry.jar for entry in file.experiment.learners):
+        assert expand_learners(file) or file.experiment.emm
+
+
+@pages
+def test_examples_run(page, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    namespace = {}
+    for language, file, text in re.findall(r"(?ms)^```(\w+)(?: file=(\S+))?\n(.*?)^```", page.read_text("utf-8")):
+        if file:
+            Path(file).write_text(text, encoding="utf-8")
+        if language == "toml":
+            validate(text, tmp_path)
+        elif language == "python":
+            exec(compile(text, page.name, "exec"), namespace)
+        elif language == "console":
+            for line in re.findall(r"(?m)^\$ arff-runner (.*)", text):
+                assert main(shlex.split(line, comments=True)) == 0, (line, capsys.readouterr().err)
+
+
+@pages
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize(
+    ("heading", "model"),
+    [
+        ("A dataset", DatasetSpec),
+        ("`[validation]`", schema.Validation),
+        ("`[preprocessing]`", schema.Preprocessing),
+        ("`[execution]`", schema.Execution),
+        ("`[report]`", ReportOptions),
+        ("`[[learners]]`", schema.LearnerEntry),
+        ("`[emm]`", schema.Emm),
+        ("`[limits]`", Limits),
+    ],
+)
+def test_the_reference_has_every_key_and_default(heading, model):
+    page = (ROOT / "docs" / "experiment-file.md").read_text("utf-8")
+    rows = dict(re.findall(r"(?m)^\| `(\w+)` \|(.*?)\|", page.split(f"## {heading}\n")[1].split("\n## ")[0]))
+    assert set(rows) == set(model.file_keys())
+    for key, default in model().model_dump(by_alias=True).items():
+        if default not in (None, [], {}):
+            assert tomllib.loads(f"value = {rows[key].strip(' `')}")["value"] == default, key
+    assert all(re.search(rf"`\[*{key}\]*`", page) for key in schema.Experiment.file_keys())
