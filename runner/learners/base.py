@@ -121,7 +121,7 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
                 raise InputError(f"{type(self).__name__}: {name} is {given[name]!r}; {advice}") from None
 
     def _warn_if_scored_out_of_order(self) -> None:
-        """scikit-learn's scorers ignore ``classes_`` and take the columns as sorted, which turns an AUC a into 1 - a."""
+        """scikit-learn's scorers ignore ``classes_`` and take the columns as sorted, so an AUC a becomes 1 - a."""
         labels = self.classes_.tolist()
         if len({type(label) for label in labels}) == 1 and labels == sorted(labels):
             return

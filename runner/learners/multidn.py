@@ -11,7 +11,7 @@ from runner.networks.tables import Tables
 
 
 class MultiDN(Multinet):
-    """The classifier of Gámez, Mateo, Nielsen and Puerta, "Robust Classification using Mixtures of Dependency Networks".
+    """From Gámez, Mateo, Nielsen and Puerta, "Robust Classification using Mixtures of Dependency Networks".
 
     Classes are learned from most rows to fewest, each attribute's blanket by IAMB. The tests and strategies are those
     of the slides (PGM 2008). They state no ``alpha``, ``penalty``, ``df`` or smoothing; we smooth by Laplace's rule.
@@ -81,9 +81,9 @@ class MultiDN(Multinet):
             return earlier[0].graph
         graphs = np.array([network.graph for network in earlier])
         if self.reuse == "intersection":
-            return graphs.all(axis=0)
+            return np.logical_and.reduce(graphs)
         if self.reuse == "union":
-            return graphs.any(axis=0)
+            return np.logical_or.reduce(graphs)
         scores = np.array([_mean_log_likelihood(network.tables, rows) for network in earlier])
         thresholds = np.array([_mean_log_likelihood(n.marginals, rows) for n in earlier if n.marginals is not None])
         chosen = scores > thresholds + _ROUNDING

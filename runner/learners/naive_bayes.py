@@ -62,7 +62,7 @@ class NaiveBayes(Classifier):
 
 @njit(cache=True, nogil=True)
 def _ranges(ascending: np.ndarray) -> np.ndarray:
-    """For each row of sorted values, a column: the mean gap between the distinct finite ones, the least, the greatest."""
+    """A column per row of sorted values: the mean gap between the distinct finite ones, the least, the greatest."""
     ranges = np.zeros((3, len(ascending)))
     for attribute in range(len(ascending)):
         # Summed gap by gap: the last bit decides which way a value halfway between two multiples is rounded.

@@ -112,9 +112,8 @@ def stratify(sample: Sample, attributes: np.ndarray) -> Groups:
     return groups
 
 
-@intrinsic
-def _prefetch(_: Any, address: Any) -> Any:
-    """Ask the processor to load an address early. Rows are visited out of order, and a large sample outgrows its caches."""
+def _prefetch_code(_: Any, address: Any) -> Any:
+    """Have the processor load an address early: rows are visited out of order, and a large sample outgrows caches."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         pointer, flag = context.get_value_type(types.voidptr), ir.IntType(32)
@@ -124,6 +123,9 @@ def _prefetch(_: Any, address: Any) -> Any:
         builder.call(prefetch, [builder.inttoptr(arguments[0], pointer), flag(0), flag(3), flag(1)])
 
     return types.void(types.uintp), generate
+
+
+_prefetch: Any = intrinsic(_prefetch_code)  # numba's stubs keep the typing context among the arguments
 
 
 @njit(cache=True, nogil=True)

@@ -1,4 +1,4 @@
-"""A Bayesian network by the PC algorithm (Spirtes and Glymour, 1991), with the stable skeleton of Colombo and Maathuis."""
+"""A Bayesian network by PC (Spirtes and Glymour, 1991), with the stable skeleton of Colombo and Maathuis."""
 
 from itertools import combinations, count
 from math import comb

@@ -61,13 +61,13 @@ def count_tables(X: np.ndarray, cards: np.ndarray, weights: np.ndarray, graph: n
 
 
 @njit(cache=True, nogil=True, inline="always")
-def _find(keys: np.ndarray, key: int) -> int:
+def _find(keys: np.ndarray, key: np.int64) -> int:
     """The place that holds the key, or the free one where it belongs."""
     mask = len(keys) - 1
     place = np.int64((np.uint64(key) * _FIBONACCI) >> np.uint64(32)) & mask
     while keys[place] != key and keys[place] != _FREE:
         place = (place + 1) & mask
-    return place
+    return int(place)
 
 
 @njit(cache=True, nogil=True)
