@@ -12,6 +12,7 @@ from pathlib import Path
 
 from runner import __version__
 from runner.errors import InputError, suggest
+from runner.experiment.machine import THREAD_VARIABLES
 
 VERBS = {
     "run": "run what is not stored yet, and write the report (the word may be left out)",
@@ -22,7 +23,6 @@ VERBS = {
     "init": "copy out the shipped experiments, or write one for your files or from Weka's",
     "export": "write an experiment's folds, raw or preprocessed, as ARFF files",
 }
-_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -53,7 +53,7 @@ def _with_verb(arguments: list[str]) -> list[str]:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    for name in _THREAD_VARIABLES:  # Fits get one core each, and idle library threads would count as their CPU time.
+    for name in THREAD_VARIABLES:
         os.environ.setdefault(name, "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -1,4 +1,4 @@
-"""What a result was computed on."""
+"""The machine that computes results."""
 
 import os
 import platform
@@ -10,6 +10,8 @@ from pathlib import Path
 import runner
 
 LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba")
+THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+"""Fits get one core each, and idle library threads would count as their CPU time."""
 
 
 def cores() -> int:

@@ -24,7 +24,6 @@ from runner.learners.components import explain
 CHECK_SECONDS = 0.2
 """How often a busy worker's time and memory are looked at."""
 _WARM_UP_SECONDS = 900
-_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
 @dataclass(frozen=True)
@@ -174,7 +173,7 @@ def _serve(connection: Connection) -> None:
     _die_with_parent()
     with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")  # When memory runs out, Linux spares the parent.
-    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
+    os.environ.update(dict.fromkeys(machine.THREAD_VARIABLES, "1"))
     sys.stdout = sys.stderr = open(2, "w", buffering=1, closefd=False, errors="replace")  # noqa: SIM115
     from threadpoolctl import threadpool_limits
 

@@ -23,7 +23,7 @@ from runner.experiment.store import Store
 ROOT = Path(__file__).parents[2]
 
 MOODY = '''
-import os, signal, time
+import faulthandler, os, signal, time
 from pathlib import Path
 
 import numpy as np
@@ -56,6 +56,7 @@ class Moody:
         sum(range(10**15))  # holds the interpreter's lock
 
     def _crash(self):
+        faulthandler.disable()
         os.kill(os.getpid(), signal.SIGSEGV)
 
     def _exit(self):
