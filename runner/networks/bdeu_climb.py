@@ -174,7 +174,7 @@ def _move(climb: Climb, n_arcs: int, u: int, v: int, reverse: int) -> int:
 
 
 @inner
-def _below(random: np.uint64, n: int) -> int:
+def _below(random: np.uint64, n: int) -> np.int64:
     """A random whole number under n."""
     return np.int64((random >> np.uint64(32)) * np.uint64(n) >> np.uint64(32))
 

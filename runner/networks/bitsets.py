@@ -3,7 +3,8 @@
 Member ``i`` is bit ``i % 64`` of word ``i // 64``. The instructions are LLVM's, so every processor gets its own best.
 """
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from llvmlite import ir
@@ -15,12 +16,27 @@ LANES = 16
 ONE = np.uint64(1)
 _LANE, _VECTOR = ir.IntType(32), ir.VectorType(ir.IntType(32), LANES)
 
-# Inner kernels allocate nothing. Without `_nrt=False` numba counts references to every array at every call, which
-# costs more than the work; without Python wrappers they compile in half the time.
-inner = njit(
-    nogil=True, _nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, error_model="numpy"
-)
-kernel = njit(cache=True, nogil=True, no_cfunc_wrapper=True, error_model="numpy")
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+# numba's stubs leave out these options. Inner kernels allocate nothing: without `_nrt=False` numba counts references to
+# every array at every call, which costs more than the work; without Python wrappers they compile in half the time.
+_KERNEL: dict[str, Any] = {"nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
+_INNER: dict[str, Any] = _KERNEL | {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile a function that Python calls."""
+    return cast(_Function, njit(cache=True, **_KERNEL)(function))
+
+
+def inner(function: _Function) -> _Function:
+    """Compile a function that only kernels call."""
+    return cast(_Function, njit(**_INNER)(function))
+
+
+def _instruction(definition: Callable[..., Any]) -> Callable[..., int]:
+    """An intrinsic, typed as kernels call it: without the typing context."""
+    return cast(Callable[..., int], intrinsic(definition))
 
 
 def n_words(n_members: int) -> int:
@@ -50,13 +66,13 @@ def sizes(bitsets: np.ndarray) -> np.ndarray:
     return np.bitwise_count(bitsets).sum(axis=-1, dtype=np.int64)
 
 
-@intrinsic
+@_instruction
 def popcount(_context: Any, _word: Any) -> Any:
     """The number of set bits."""
     return types.int64(types.uint64), lambda _c, builder, _s, args: builder.ctpop(args[0])
 
 
-@intrinsic
+@_instruction
 def lowest_bit(_context: Any, _word: Any) -> Any:
     """The position of the first set bit."""
     return types.int64(types.uint64), lambda _c, builder, _s, args: builder.cttz(args[0], ir.IntType(1)(0))
@@ -72,7 +88,7 @@ def _spread(builder: Any, value: Any) -> Any:
     return builder.shuffle_vector(first, first, _VECTOR(None))
 
 
-@intrinsic
+@_instruction
 def add_where(_context: Any, counters: Any, _offset: Any, _bits: Any, _amount: Any) -> Any:
     """Add ``amount`` to those of the 16 uint32 counters from flat position ``offset`` whose bit is set."""
 
@@ -85,7 +101,7 @@ def add_where(_context: Any, counters: Any, _offset: Any, _bits: Any, _amount: A
     return types.void(counters, types.int64, types.uint16, types.uint32), build
 
 
-@intrinsic
+@_instruction
 def append_digit(_context: Any, numbers: Any, _offset: Any, _base: Any, digits: Any, _digits_offset: Any) -> Any:
     """``number = number * base + digit`` for 16 uint32 numbers and uint8 digits, from their flat positions."""
 
