@@ -17,9 +17,11 @@ _SUMMARY = re.compile(
     re.IGNORECASE,
 )
 _DESCRIPTION = re.compile(
-    r"n|size|(#|n|no\.?|num\.?|number)?[ _]?(of )?(rows|instances|examples|samples|attributes|features|classes)",
+    r"n|size|(#|n|no\.?|num\.?|number)?[ _]?(of )?(rows|instances|examples|samples|attributes|features|classes)"
+    r"|(remark|note|comment|source|domain|description)s?",
     re.IGNORECASE,
 )
+_DATASET = re.compile(r"data[ _]?(sets?)?", re.IGNORECASE)
 _DECORATED = re.compile(
     r"\**(?P<figure>[-+−]?(\d{1,30}(\.\d+|,(?!\d{3}\b)\d+)?|0,\d+|\.\d+))\**\s*+%?"
     r"\s*+((±|\+/?-)\s*[\d.,]+\s*+%?|\(\s*+±?\s*[\d.,]+\s*+%?\s*\))?[\s*v†‡•◦↑↓]*"
@@ -30,8 +32,8 @@ _DECORATED = re.compile(
 def parse_score_table(content: str | bytes, source: str) -> pd.DataFrame:
     r"""Datasets × learners, NaN where a cell is empty; the index is named after the first heading.
 
-    Rows and columns that sum the others up or describe the data, such as "Average" and "Instances", are left out, and
-    named in ``attrs["left_out"]``.
+    Rows and columns that sum the others up or describe the data, such as "Average", "Instances" and "Remarks", are
+    left out, and named in ``attrs["left_out"]``.
 
     >>> parse_score_table("data;NB;TAN\niris;95,3 ± 1,2;-\nMean;95,3;\n", "scores.csv").to_dict("index")
     {'iris': {'NB': 95.3, 'TAN': nan}}
@@ -63,6 +65,10 @@ def _named_rows(content: str | bytes, source: str) -> pd.DataFrame:
         raise InputError(f"{source}: {_SHAPE}")
     if {"dataset", "learner", "fold"} <= set(rows.columns):
         raise InputError(f"{source} has a row per fold; if it is a run's results.csv, give the run's folder instead")
+    headed = [position for position, name in enumerate(rows.columns) if _DATASET.fullmatch(name)]
+    if headed and headed[0] and not _is_headed(rows.columns[0]):
+        rows = parse_rows(content, source, text_columns=headed[:1])
+        return rows[[rows.columns[headed[0]], *rows.columns.delete(headed[0])]]
     if all(map(_DECORATED.fullmatch, rows.columns[1:])) and not _is_headed(rows.columns[0]):
         raise InputError(f"{source}: the table starts with scores; put a line with the learners' names above it")
     first = rows.iloc[:, 0].dropna().tolist()

@@ -29,6 +29,7 @@ _EXPECTED = {
 }
 _SYNTAX_HINTS = (
     (r"[“”‘’]", 'use plain quotes ("), not curly ones'),
+    (r"[^\S \t]|[\u200b\ufeff]", "it has a no-break or invisible space, as pasted text may; type the spaces again"),
     (r'"[^"]*\\', "in a path, write / for \\, or put it in single quotes"),
     (r"\b(True|False|TRUE|FALSE)\b", "write true and false in lower case"),
     (r"\bNone\b", 'write "None" in quotes'),

@@ -98,6 +98,8 @@ def _fit(rows: Rows, row: int, learner: str, source: str) -> Fit:
             raise InputError(f"{rows.places[row]}: {column} is not a whole number")
         return int(value)
 
+    if rows.columns["key_dataset"][row] == "?":
+        raise InputError(f"{rows.places[row]}: Key_Dataset is empty")
     fit = Fit(
         rows.columns["key_dataset"][row],
         learner,

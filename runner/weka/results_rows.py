@@ -9,7 +9,7 @@ from runner.datasets.arff import parse_arff
 from runner.errors import InputError
 from runner.weka.options import spell, unescape
 
-HEADER = re.compile(r"""^[ \t]*["']?Key_\w+["']?[ ]*([,;\t|])""", re.MULTILINE | re.IGNORECASE)
+HEADER = re.compile(r"""^[^\n]*?\bKey_(?:Dataset|Run|Scheme)["']? *+([,;\t|])""", re.MULTILINE | re.IGNORECASE)
 
 
 @dataclass

@@ -55,6 +55,7 @@ def learners(lab, text):
         (IRIS + '[[learners]]\nweka = "J48 -R"', "-R"),
         (IRIS + "[[learners]]\nkind = knn", "line 3: not valid TOML (Invalid value); text needs quotes"),
         (IRIS + "[[learners]]\nkind = “knn”", "not curly ones"),
+        (IRIS + 'title\u00a0= "Pasted"', "no-break or invisible space"),
         ('datasets = ["C:\\Users\\me\\a.arff"]', "single quotes"),
         ("@relation a\n@attribute x numeric", "is data, not an experiment file"),
         ("a = " + "[" * 5000, "nested too deeply"),

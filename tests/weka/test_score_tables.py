@@ -20,6 +20,8 @@ def scores(text):
         ",dataset,NB,C4.5\n0,iris,95.5,94\n1,vote,90.25,96.5\n",
         "dataset,Instances,NB,C4.5,Average\niris,150,95.5,94,94.75\nvote,435,90.25,96.5,93.4\nMean,,92.9,95.2,\n",
         "dataset,NB,C4.5\niris,95.5,94\nvote,90.25,96.5\nAvg. rank,1.5,1.5\nW/T/L,,1/0/1\n",
+        "NB,Data set,C4.5\n95.5,iris,94\n90.25,vote,96.5\n",
+        "dataset,NB,C4.5,Remarks\niris,95.5,94,checked\nvote,90.25,96.5,\n",
         "Classifier,iris,vote\nNB,95.5,90.25\nC4.5,94,96.5\n",
     ],
 )

@@ -169,6 +169,14 @@ def test_a_cut_off_listing_is_refused(weka, lines):
         parse_source("\n".join(read_text(weka / "3.9.7/pred-J48-iris.txt").split("\n")[:lines]), "J48-iris.txt")
 
 
+def test_results_with_their_columns_in_another_order_read_the_same(weka):
+    table = pd.read_csv(weka / CSV, quotechar="'", dtype=str, keep_default_na=False)
+    turned = table[table.columns[::-1]].to_csv(index=False)
+    pd.testing.assert_frame_equal(figures(parse_source(turned, "turned.csv")), figures(read_source(weka / CSV)))
+    with pytest.raises(InputError, match="line 2: Key_Dataset is empty"):
+        parse_source(table.assign(Key_Dataset="").to_csv(index=False), "blank.csv")
+
+
 def test_half_the_folds_of_a_single_run_are_refused(weka):
     with pytest.raises(InputError, match="do not cover"):
         parse_source("\n".join(read_text(weka / CSV).split("\n")[:6]), "r.csv")
