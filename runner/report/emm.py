@@ -10,6 +10,7 @@ from runner.report.csv_files import to_csv
 from runner.report.document import Block, Details, Link, Paragraph, Section, Table, Value
 from runner.report.emm_published import best_subgroups_table, datasets_table
 from runner.report.emm_subgroup import edge_records, rows_frame, rows_path, subgroup_blocks
+from runner.report.emm_tables import without_empty_columns
 from runner.report.emm_words import MEASURES, constancy_caveat, permutation_cell, small_p_cell, verdict
 from runner.report.formats import count, number, number_cell, p_cell
 from runner.report.names import safe_names, shorten
@@ -55,8 +56,11 @@ def emm_headline(study: Study) -> Table:
             rows.append([findings.dataset, best.description, best.size, number_cell(best.quality, 3), p])
         else:
             rows.append([findings.dataset, _why_none(findings), None, None, None])
-    caption = "The most exceptional subgroup of each dataset, with the permutation test's p."
-    return Table("emm-headline", caption, ["Dataset", "Subgroup", "Size", "Quality", "p"], rows)
+    table = Table("emm-headline", "", ["Dataset", "Subgroup", "Size", "Quality", "p"], rows)
+    table = without_empty_columns(table)
+    tested = ", with the permutation test's p" if "p" in table.columns else ""
+    table.caption = f"The most exceptional subgroup of each dataset{tested}."
+    return table
 
 
 def emm_sections(study: Study) -> list[Section]:
@@ -162,10 +166,13 @@ def _dataset_blocks(findings: Findings, stem: str, alpha: float) -> list[Block]:
     if findings.listed:
         caption = f"The subgroups of {findings.dataset} that the experiment file lists."
         table = _subgroups_table(f"{stem}-listed", caption, findings.listed, alpha)
-        table.note = (
-            "The permutation test treats each as the best of a search. For a description that was written before "
-            "seeing the data, the empirical p of the random subsets is valid, and more powerful."
-        )
+        if findings.permutations.qualities:
+            table.note = "The permutation test treats each as the best of a search, which costs power. "
+        if findings.settings.draws:
+            table.note += (
+                "For a description that was written before seeing the data, the empirical p of the random subsets is "
+                "valid."
+            )
         blocks.append(table)
     for position, (subgroup, name, file_stem) in enumerate(_portrayed(findings, stem)):
         inner = subgroup_blocks(findings, subgroup, f"{name} of {findings.dataset}", file_stem, alpha)
@@ -209,11 +216,18 @@ def _subgroups_table(name: str, caption: str, subgroups: list[Subgroup], alpha: 
             row += [small_p_cell(null.p_normal(subgroup.quality)), p_cell(null.p_empirical(subgroup.quality))]
         rows.append(row)
     columns = ["Rank" if subgroups[0].rank else "No.", "Rows where", "Size", "Quality", "SD", "Distance", "p"]
-    return Table(
+    tested = f"; p is the permutation test's (bold: at most {alpha:g})" if subgroups[0].permutations.qualities else ""
+    table = Table(
         name,
-        f"{caption} SD is the quality's spread over the refits; p is the permutation test's (bold: at most {alpha:g}).",
+        f"{caption} SD is the quality's spread over the refits{tested}.",
         columns + ["Normal", "Empirical"] * 2 * draws,
         rows,
         groups=[""] * len(columns) + ["p, subsets"] * 2 + ["p, patterns"] * 2 if draws else (),
         key_columns=2,
     )
+    if draws and any(subgroup.rank and subgroup.subsets.qualities for subgroup in subgroups):
+        table.note = (
+            "The p-values against random subsets and patterns ignore that these are the best of many candidates, and "
+            "often call noise significant."
+        )
+    return without_empty_columns(table)

@@ -106,5 +106,5 @@ def draw_map(canvas: "Canvas", names: Sequence[str], coordinates: np.ndarray, in
     axes.scatter(x[inside], y[inside], area, color=style.BLUE, marker="s", label="the subgroup", **common)
     axes.set(xlabel=shorten(names[0]), ylabel=shorten(names[1]))
     if names[1].casefold().startswith("lat") and abs(middle := np.median(y)) < 80:
-        axes.set_aspect(1 / np.cos(np.radians(middle)), adjustable="datalim")
+        axes.set_aspect(1 / np.cos(np.radians(middle)), adjustable="box")
     axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, markerscale=(30 / area) ** 0.5)

@@ -6,6 +6,7 @@ import pandas as pd
 
 from runner.emm.findings import Findings
 from runner.report.document import Table, Value
+from runner.report.emm_tables import without_empty_columns
 from runner.report.emm_words import permutation_cell, small_p_cell
 from runner.report.formats import number_cell
 from runner.shipped import DATA
@@ -72,21 +73,33 @@ def best_subgroups_table(all_findings: list[Findings], alpha: float) -> Table:
                     rows[-1] += [number_cell(row[f"{test}_{name}"], 3) for name in ("mean", "sd")]
                     rows[-1].append(small_p_cell(row[f"{test}_p"]))
                 rows[-1] += [None, None]
-    caption = (
-        "Each dataset's best subgroup against chance: the qualities of random subsets of its size and of random "
-        "patterns of its length, with the p of a normal fitted to them, and the best qualities of whole searches on "
-        f"shuffled data, with the permutation test's p (bold: at most {alpha:g})."
-    )
-    note = "The two normal fits ignore that the best of many candidates was picked, and often call noise significant."
-    if any(row[1] == "published" for row in rows):
-        caption += f" Published: Table II of {_PAPER}, at depth 2."
-        note += " The published rows are about the paper's best subgroups, which need not be ours."
-    return Table(
+    published = any(row[1] == "published" for row in rows)
+    table = Table(
         "emm-best-subgroups",
-        caption,
+        "",
         ["Dataset", "Source", "Size", "Quality", "Mean", "SD", "p", "Mean", "SD", "p", "Mean", "p"],
-        rows,
+        [[row[0], row[1] if published else None, *row[2:]] for row in rows],
         groups=[*[""] * 4, *["Random subsets"] * 3, *["Random patterns"] * 3, *["Shuffled searches"] * 2],
-        note=note,
-        key_columns=2,
+        key_columns=1 + published,
     )
+    table = without_empty_columns(table)
+    against, notes = [], []
+    if "Random subsets" in table.groups:
+        against.append(
+            "the qualities of random subsets of its size and of random patterns of its length, with the p of a normal "
+            "fitted to them"
+        )
+        notes.append(
+            "The two normal fits ignore that the best of many candidates was picked, and often call noise significant."
+        )
+    if "Shuffled searches" in table.groups:
+        against.append(
+            "the best qualities of whole searches on shuffled data, with the permutation test's p "
+            f"(bold: at most {alpha:g})"
+        )
+    table.caption = "Each dataset's best subgroup" + (f" against chance: {', and '.join(against)}." if against else ".")
+    if published:
+        table.caption += f" Published: Table II of {_PAPER}, at depth 2."
+        notes.append("The published rows are about the paper's best subgroups, which need not be ours.")
+    table.note = " ".join(notes)
+    return table

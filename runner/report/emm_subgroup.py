@@ -9,7 +9,15 @@ import pandas as pd
 from runner.emm.findings import Findings, Subgroup
 from runner.report.document import Block, Bullets, Code, Details, Figure, Link, Paragraph, Table
 from runner.report.emm_charts import draw_map, draw_networks, draw_nulls
-from runner.report.emm_words import constancy_caveat, constant_ends, edge_sentence, percent, state_name, verdict
+from runner.report.emm_words import (
+    constancy_caveat,
+    constant_ends,
+    edge_sentence,
+    percent,
+    refits_disagree,
+    state_name,
+    verdict,
+)
 from runner.report.formats import count, number, number_cell
 
 _MOST_NODES = 16
@@ -71,6 +79,7 @@ def edge_records(findings: Findings, subgroup: Subgroup) -> list[dict[str, Any]]
             "share_subgroup": change["share_here"],
             "share_whole": change["share_whole"],
             "nearly_constant": bool(constant_ends(subgroup, change)),
+            "refits_disagree": refits_disagree(change),
             "sentence": edge_sentence(findings, subgroup, change),
         }
         for change in (subgroup.portrait["changes"] if subgroup.portrait else [])
@@ -110,9 +119,11 @@ def _changes(findings: Findings, subgroup: Subgroup, changes: list[dict[str, Any
             )
         ]
     sentences = [edge_sentence(findings, subgroup, change) for change in changes[:_MOST_SENTENCES]]
+    n_unsure = sum(map(refits_disagree, changes))
+    unsure = f"The refits disagree on {n_unsure:,} of them. " if n_unsure and len(changes) > 1 else ""
     blocks: list[Block] = [
         Paragraph(
-            "The shares look at two targets alone, while an edge is a dependence given the other targets.",
+            f"{unsure}The shares look at two targets alone, while an edge is a dependence given the other targets.",
             lead=f"{count(len(changes), 'changed edge')}{', the clearest first' if len(changes) > 1 else ''}.",
         ),
         Bullets(sentences[:_OPEN_SENTENCES]),

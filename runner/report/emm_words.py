@@ -107,7 +107,19 @@ def edge_sentence(findings: Findings, subgroup: Subgroup, change: dict[str, Any]
     )
     if constant := [names[target] for target in constant_ends(subgroup, change)]:
         text += f" Caution: {listing(constant)} {'is' if len(constant) == 1 else 'are'} nearly constant here."
+    if refits_disagree(change):
+        text += " Caution: the refits disagree on this change."
     return text
+
+
+def refits_disagree(change: dict[str, Any]) -> bool:
+    """Whether a lost or gained edge may be the luck of the two networks that are drawn.
+
+    It is firm if most refits of the one side have it, and most of the other's do not.
+    """
+    shares = change["share_here"], change["share_whole"]
+    having, lacking = shares if change["kind"] == "gained" else shares[::-1]
+    return change["kind"] != "opposite" and not having > 0.5 > lacking
 
 
 def _shares(table: list[list[int]], a: str, b: str, *, brief: bool = False) -> str:

@@ -10,6 +10,7 @@ from runner.emm.findings import assemble
 from runner.emm.settings import EmmSettings
 from runner.report.document import Bullets, Figure, Link, Paragraph, Table, walk
 from runner.report.emm import emm_answer, emm_files, emm_headline, emm_methods, emm_sections
+from runner.report.emm_words import refits_disagree
 from runner.report.render.pictures import render
 from runner.study import Study, TaskResult
 
@@ -129,7 +130,7 @@ def test_failed_or_absent_tasks_leave_a_report(stage, absent, study):
     broken = replace(study, minings=[replace(mining, results=results)])
     assert any("took over 5 s" in paragraph.text for paragraph in blocks(broken, Paragraph)) != absent
     assert {link.path for link in blocks(broken, Link)} <= set(emm_files(broken))
-    assert ("no result" in emm_answer(broken)[0]) == (emm_headline(broken).rows[0][2] is None) == (stage == "search")
+    assert ("no result" in emm_answer(broken)[0]) == ("Size" not in emm_headline(broken).columns) == (stage == "search")
 
 
 def test_published_figures_stand_only_beside_the_papers_data(emotions, load_problem, mine):
@@ -139,6 +140,34 @@ def test_published_figures_stand_only_beside_the_papers_data(emotions, load_prob
     fewer = load_problem("builtin:emotions", drop=[emotions.descriptors.names[0]])
     for problem, settings in ((fewer, QUICK), (emotions, QUICK.model_copy(update={"quality": "essential"}))):
         assert len(table(Study("", minings=[mine(problem, settings, "emotions")]), "emm-best-subgroups")) == 1
+
+
+def test_tests_that_were_not_run_get_no_columns(study, study_of, planted):
+    def headings(study):
+        return {table.name: table.headings() for table in [emm_headline(study), *blocks(study, Table)]}
+
+    untested = study_of(*planted[:2], QUICK)
+    assert headings(untested)["emm-headline"] == ["Dataset", "Subgroup", "Size", "Quality"]
+    assert headings(untested)["emm-best-subgroups"] == ["Dataset", "Size", "Quality"]
+    assert headings(untested)["sites-leading"] == ["Rank", "Rows where", "Size", "Quality", "SD", "Distance"]
+    assert not any("permutation" in table.caption for table in blocks(untested, Table))
+    assert headings(study)["emm-best-subgroups"][-2:] == ["Shuffled searches Mean", "Shuffled searches p"]
+    assert headings(study)["sites-leading"][6:8] == ["p", "p, subsets Normal"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "here", "whole", "disagree"),
+    [
+        ("lost", 0.1, 0.9, False),
+        ("lost", 0.6, 1.0, True),
+        ("lost", 0.0, 0.5, True),
+        ("gained", 0.9, 0.1, False),
+        ("gained", 0.1, 0.9, True),
+        ("opposite", 1.0, 1.0, False),
+    ],
+)
+def test_a_change_that_most_refits_do_not_show_is_flagged(kind, here, whole, disagree):
+    assert refits_disagree({"kind": kind, "share_here": here, "share_whole": whole}) == disagree
 
 
 def test_an_edge_lost_to_a_constant_target_is_flagged(study_of):
