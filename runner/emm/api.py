@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from pydantic import ValidationError
+from scipy import sparse
 
 from runner.datasets.model import Attribute, Dataset
 from runner.datasets.problem import encode_frame, to_frame
@@ -37,6 +38,7 @@ def find_subgroups(
     Parameters
     ----------
     descriptors : numeric, nominal (text, boolean or categorical) and date columns, with missing values or without.
+        An array's or a sparse matrix's columns are called x0, x1 and so on.
     targets : two or more columns for the same rows: nominal, or with at most 20 different whole numbers.
     subgroups : descriptions of your own to evaluate. They follow the ranking, without a rank.
     jobs : threads; by default, one per core. The result does not depend on it.
@@ -60,7 +62,7 @@ def find_subgroups(
     options = _validate(settings)
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs is {jobs}, and must be at least 1")
-    dataset = _as_dataset(pd.DataFrame(descriptors), pd.DataFrame(targets))
+    dataset = _as_dataset(_named_frame(descriptors, "x"), _named_frame(targets, "target"))
     listed = [subgroups] if isinstance(subgroups, str) else list(subgroups)
     problem = make_problem(dataset, DatasetSpec(subgroups=listed), options)
     threads = jobs or os.cpu_count() or 1
@@ -78,7 +80,7 @@ def select_rows(descriptors: pd.DataFrame, description: str) -> pd.Series:
     >>> select_rows(pd.DataFrame({"soil": ["sand", "clay", None]}), "soil != 'sand'").tolist()
     [False, True, False]
     """
-    frame = descriptors.rename(columns=str)
+    frame = _named_frame(descriptors, "x").rename(columns=str)
     encoded = encode_descriptors(frame, list(frame.columns))
     return pd.Series(unpack(encoded.select(parse(description, encoded)), len(frame)), index=frame.index)
 
@@ -106,6 +108,12 @@ def _run(problem: EmmProblem, identities: list[dict[str, Any]], threads: int) ->
     return [TaskResult(identity, "ok", value=value) for identity, value in zip(identities, values, strict=True)]
 
 
+def _named_frame(table: Any, prefix: str) -> pd.DataFrame:
+    """Columns without names, as an array's or a sparse matrix's, are numbered from 0 after the prefix."""
+    frame = pd.DataFrame(table.toarray() if sparse.issparse(table) else table)
+    return frame.add_prefix(prefix) if isinstance(frame.columns, pd.RangeIndex) else frame
+
+
 def _as_dataset(descriptors: pd.DataFrame, targets: pd.DataFrame) -> Dataset:
     if len(descriptors) != len(targets):
         raise InputError(f"there are {len(descriptors):,} rows of descriptors but {len(targets):,} of targets")
@@ -114,10 +122,6 @@ def _as_dataset(descriptors: pd.DataFrame, targets: pd.DataFrame) -> Dataset:
             "descriptors and targets have the same index in different orders; pass targets.loc[descriptors.index] to "
             "match rows by it, or reset both indexes to match them by position"
         )
-    if isinstance(targets.columns, pd.RangeIndex):
-        targets = targets.add_prefix("target")
-    if isinstance(descriptors.columns, pd.RangeIndex):
-        descriptors = descriptors.add_prefix("x")
     names = pd.Index([str(name) for name in (*descriptors.columns, *targets.columns)])
     if names.has_duplicates:
         raise InputError(f'"{names[names.duplicated()][0]}" occurs twice among the descriptors and the targets')

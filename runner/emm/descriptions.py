@@ -29,10 +29,11 @@ _WORDS = {
 _DATE_WORDS = _WORDS | {AT_MOST: "is on or before", AT_LEAST: "is on or after", BELOW: "is before", ABOVE: "is after"}
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _AND = r"\s+and\s+|\s*(?:&&?|∧)\s*"
-_CONDITION = re.compile(
-    rf"""\s*(?P<name>`(?:[^`]|``)*`|{_QUOTED}|[^`<>=!≤≥≠]+?)\s*(?P<sign><=|>=|==|!=|<>|[<>=≤≥≠])
-    \s*(?P<value>{_QUOTED}|[^'"<>=≤≥≠]+?)(?:(?P<more>{_AND})|\s*\Z)""",
-    re.VERBOSE | re.IGNORECASE | re.DOTALL,
+_COMPARISON = rf"""\s*(?P<name>`(?:[^`]|``)*`|{_QUOTED}|[^`<>=!≤≥≠]+?)\s*(?P<sign><=|>=|==|!=|<>|[<>=≤≥≠])
+    \s*(?P<value>{_QUOTED}|[^'"<>=≤≥≠]+?)"""
+_PLAIN, _BRACKETED = (
+    re.compile(rf"{form}(?:(?P<more>{_AND})|\s*\Z)", re.VERBOSE | re.IGNORECASE | re.DOTALL)
+    for form in (_COMPARISON, rf"\s*\({_COMPARISON}\s*\)")
 )
 
 
@@ -90,7 +91,7 @@ def _round_cut(condition: Condition, descriptors: Descriptors) -> Condition:
 def parse(text: str, descriptors: Descriptors) -> Pattern:
     """Read conditions joined by "and". Quotes may be left out where a name or a value has no sign in it."""
     conditions, position = [], 0
-    while match := _CONDITION.match(text, position):
+    while match := _next_condition(text, position, descriptors):
         column = _column(match["name"], descriptors)
         operator = _OPERATORS[match["sign"]]
         conditions.append(Condition(column, operator, _value(_unquote(match["value"]), column, operator, descriptors)))
@@ -98,6 +99,14 @@ def parse(text: str, descriptors: Descriptors) -> Pattern:
             return tuple(conditions)
         position = match.end()
     raise InputError("""write conditions joined by "and", such as depth >= 0.7 and soil != 'sand'""")
+
+
+def _next_condition(text: str, position: int, descriptors: Descriptors) -> re.Match[str] | None:
+    """Brackets around a condition are dropped, unless the first belongs to a name."""
+    plain = _PLAIN.match(text, position)
+    if plain and _unquote(plain["name"]) in descriptors.names:
+        return plain
+    return _BRACKETED.match(text, position) or plain
 
 
 def _unquote(text: str) -> str:

@@ -82,6 +82,11 @@ def make_problem(
 def encode_descriptors(frame: pd.DataFrame, names: list[str]) -> Descriptors:
     """These columns of a frame. Text, booleans and categories are nominal."""
     data, _, labels = encode_frame(frame[names])
+    for j, name in enumerate(names):
+        dtype = frame[name].dtype
+        if dtype.kind == "f" and (size := getattr(dtype, "itemsize", 8)) < 8:
+            # As they print: widened bit for bit, a float32 of 0.4 would not meet "<= 0.4".
+            data[:, j] = data[:, j].astype(f"f{size}").astype(str).astype(float)
     dates = tuple(pd.api.types.infer_dtype(frame[name]) in ("datetime64", "datetime", "date") for name in names)
     return Descriptors(tuple(names), labels, dates, np.where(np.array(dates)[:, None], data.T.round(), data.T).copy())
 

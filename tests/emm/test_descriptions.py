@@ -95,6 +95,19 @@ def test_any_names_and_values_parse_back(names, labels):
     assert parse(describe(pattern, descriptors), descriptors) == pattern
 
 
+def test_brackets_that_belong_to_a_name_or_a_value_stay():
+    frame = pd.DataFrame({"(a) size": ["(1, 2)", "(2, 3)"]})
+    assert select_rows(frame, "(a) size = (1, 2)").tolist() == [True, False]
+    assert select_rows(frame, "((a) size = (2, 3))").tolist() == [False, True]
+
+
+@pytest.mark.parametrize("dtype", ["float32", "Float32", "float16"])
+def test_narrow_floats_are_compared_as_they_print(dtype):
+    frame = pd.DataFrame({"x": [0.3, 0.4, 0.7, None]}, dtype=dtype)
+    assert select_rows(frame, "x <= 0.4").tolist() == [True, True, False, False]
+    assert select_rows(frame, "x >= 0.7").tolist() == [False, False, True, False]
+
+
 def test_dates_are_printed_as_dates():
     descriptors = encode_descriptors(FRAME, ["sown on"])
     pattern = (conditions(descriptors, bins=3)[1],)
@@ -108,6 +121,8 @@ def test_dates_are_printed_as_dates():
         ("depth >= 0.7 and soil != 'sand'", [1]),
         ('depth≥0.7 AND soil ≠ "sand"', [1]),
         ("  depth > .5 & soil <> sand ", [1]),
+        ("(depth >= 0.7) & ( soil != 'sand' )", [1]),
+        ("(`sown on` >= 2020-06-01) and depth < 1", [1]),
         ("depth < 7e-1", [0]),
         ("depth != 2", [0, 1]),
         ("soil = 'clay and loam'", [1]),
@@ -130,6 +145,8 @@ def test_descriptions_as_users_type_them(text, rows):
         ("depth >= nan", "a number such as 0.7"),
         ("sown on >= 01/02/2020", "a date such as"),
         ("depth >= 1 or depth <= 0", 'joined by "and"'),
+        ("(dept >= 1)", '"dept" is not a descriptor'),
+        ("(depth >= 1) | (depth <= 0)", 'joined by "and"'),
         ("0 < depth < 1", 'joined by "and"'),
         ("depth >= 1 and ", 'joined by "and"'),
         ("", 'joined by "and"'),

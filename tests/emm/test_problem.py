@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 from runner import InputError, find_subgroups, read_arff
 from runner.emm.api import select_rows
@@ -99,6 +100,14 @@ def test_frames_of_any_dtype_and_index_give_the_same_subgroups(planted):
         found = find_subgroups(other, targets.astype(dtype).set_axis(index), depth=np.int64(2), **QUICK)
         pd.testing.assert_frame_equal(found, expected)
     assert '"site"' in found.attrs["notes"][0]
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.lil_matrix, sparse.csr_array])
+def test_arrays_and_sparse_matrices_are_mined_and_their_descriptions_select_rows(form, planted):
+    descriptors, targets = planted[0].drop(columns="soil").set_axis(["x0", "x1", "x2"], axis=1), planted[1]
+    found = find_subgroups(form(descriptors.to_numpy()), form(targets.to_numpy()), **QUICK)
+    pd.testing.assert_frame_equal(found, find_subgroups(descriptors, targets, **QUICK))
+    assert select_rows(form(descriptors.to_numpy()), found.description[0]).sum() == found["size"][0]
 
 
 def test_without_any_candidate_the_ranking_is_empty(planted):
