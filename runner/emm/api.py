@@ -1,6 +1,7 @@
 """Exceptional model mining from Python."""
 
 import os
+import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -23,6 +24,7 @@ from runner.networks.bitsets import unpack
 from runner.study import Mining, TaskResult
 
 _MOST_CODES = 20
+_WORTH_ANNOUNCING_SECONDS = 90
 
 
 def find_subgroups(
@@ -34,6 +36,8 @@ def find_subgroups(
     **settings: Any,
 ) -> pd.DataFrame:
     """Subgroups in which the targets depend on each other differently (Duivesteijn et al., 2010), best first.
+
+    A run of minutes first says on standard error how long it will take.
 
     Parameters
     ----------
@@ -66,7 +70,9 @@ def find_subgroups(
     listed = [subgroups] if isinstance(subgroups, str) else list(subgroups)
     problem = make_problem(dataset, DatasetSpec(subgroups=listed), options)
     threads = jobs or os.cpu_count() or 1
-    results = _run(problem, tasks.first_tasks(problem, options), threads)
+    first = tasks.first_tasks(problem, options)
+    _announce(sum(tasks.estimate_seconds(problem, first + tasks.expected_later_tasks(problem, options))) / threads)
+    results = _run(problem, first, threads)
     results += _run(problem, tasks.later_tasks(problem, options, results), threads)
     findings = assemble(Mining("", tasks.overview(problem, options), results))
     frame = as_frame(findings.ranking + findings.listed)
@@ -96,6 +102,15 @@ def _validate(settings: dict[str, Any]) -> EmmSettings:
         if first["type"] == "extra_forbidden":
             raise InputError(f'there is no setting "{key}"; {suggest(key, EmmSettings.model_fields)}') from None
         raise InputError(f"{key} is {first['input']!r}: {first['msg'].lower()}") from None
+
+
+def _announce(seconds: float) -> None:
+    if seconds > _WORTH_ANNOUNCING_SECONDS:
+        print(
+            f"find_subgroups will take about {seconds / 60:,.0f} minutes. Fewer permutations or draws make it shorter; "
+            "an experiment file's run can be stopped and resumed.",
+            file=sys.stderr,
+        )
 
 
 def _run(problem: EmmProblem, identities: list[dict[str, Any]], threads: int) -> list[TaskResult]:

@@ -159,6 +159,15 @@ def test_p_values_equal_scipys_and_the_papers():
     assert np.isnan(Null().p_normal(0.3))
 
 
+@pytest.mark.parametrize(("search_seconds", "announced"), [(0.1, ""), (300, "about 15 minutes")])
+def test_a_long_call_says_how_long_it_will_take(search_seconds, announced, planted, monkeypatch, capsys):
+    monkeypatch.setattr(tasks, "probe", lambda *_: (0.0, search_seconds))
+    find_subgroups(*planted[:2], depth=1, top=2, permutations=2, draws=0, jobs=1)
+    said = capsys.readouterr().err
+    assert announced in said
+    assert bool(said) == bool(announced)
+
+
 def test_estimates_grow_with_the_work(yeast):
     settings = EmmSettings(permutations=1, leading=1)
     identities = tasks.first_tasks(yeast, settings) + tasks.expected_later_tasks(yeast, settings)
