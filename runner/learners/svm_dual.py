@@ -1,10 +1,12 @@
-"""The dual problem of a two-class support vector machine.
+"""A linear two-class support vector machine, by sequential minimal optimisation of its dual (Platt, 1998).
 
-The problem is decomposed into working sets (Joachims, 1999). Each is solved two rows at a time (Platt, 1998), with the
-pair chosen by second-order gain (Fan, Chen and Lin, 2005). Kernel values come from matrix products, a block at a time.
+This is the two-threshold form of Keerthi, Shevade, Bhattacharyya and Murthy (2001; their modification 1), which Weka's
+SMO uses too. On discrete data many rows lie exactly on the optimal boundary, so the solver's path decides their class,
+and libsvm's answer differs from Weka's. For the same reason every sum here runs in a fixed order, without BLAS.
 
-A row's coefficient is its multiplier times its sign, and its residual is its sign less the machine's output without
-the bias. The optimum is reached when no row that can rise has a larger residual than one that can fall.
+A row's error is the machine's output without the bias, less the row's sign. A row is free if its multiplier is strictly
+between 0 and its cost. The optimum is reached when no row whose signed multiplier can fall has a larger error than one
+whose signed multiplier can rise.
 """
 
 from typing import NamedTuple
@@ -12,136 +14,215 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from runner.errors import InputError
-
 TOLERANCE = 1e-3
-"""By how much the residuals may still be out of order at the end."""
-WORKING_SET = 256
+"""How far an error may be on the wrong side of the threshold at the end (SMO's ``-L``)."""
+LEAST_STEP = 1e-12
+"""A multiplier does not move by less than this share of its size (``-P``)."""
 
 
-class Kernel(NamedTuple):
-    """exp(-gamma·‖x - y‖²) if ``name`` is "rbf", (x·y)^degree if it is "poly", and otherwise x·y."""
+class Machine(NamedTuple):
+    """A row's margin is its product with the normal, plus the bias."""
 
-    name: str
-    degree: int
-    gamma: float
-
-    def between(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
-        if self.name == "linear":
-            return _product(A, B.T)
-        values = A @ B.T
-        if self.name == "poly":
-            with np.errstate(over="ignore"):
-                values **= self.degree
-        else:
-            values *= 2
-            values -= np.einsum("ij,ij->i", A, A)[:, None]
-            values -= np.einsum("ij,ij->i", B, B)
-            values = np.exp(self.gamma * np.minimum(values, 0, out=values), out=values)
-        return values
-
-    def combine(self, A: np.ndarray, coefficients: np.ndarray, B: np.ndarray) -> np.ndarray:
-        """``coefficients @ between(A, B)``, which the linear kernel gets without the matrix."""
-        if self.name == "linear":
-            return _product(_product(coefficients[None], A), B.T)[0]
-        return coefficients @ self.between(A, B)
+    normal: np.ndarray
+    bias: float
+    multipliers: np.ndarray
 
 
-def _product(A: np.ndarray, B: np.ndarray) -> np.ndarray:
-    """``A @ B``, with the same rounding on every processor, which BLAS does not give.
+class _Rows(NamedTuple):
+    """The training rows, whole and as their non-zero cells, which for row i are ``starts[i]:starts[i + 1]``."""
 
-    On discrete data many rows lie exactly on a linear machine's boundary, where rounding decides their class.
-    """
-    return _multiply(np.require(A, requirements="CW"), np.require(B, requirements="CW"))
+    X: np.ndarray
+    starts: np.ndarray
+    columns: np.ndarray
+    values: np.ndarray
+    squares: np.ndarray
+
+
+class _Free(NamedTuple):
+    """The free rows, side by side in the first slots, so that a step updates their errors with vector instructions."""
+
+    slot_of: np.ndarray
+    """For every training row; -1 if it is not free."""
+    rows: np.ndarray
+    since: np.ndarray
+    """The step at which the row became free."""
+    errors: np.ndarray
+    X: np.ndarray
+    """Columns × slots."""
+    products: np.ndarray
+    """Scratch space of 2 × slots."""
+
+
+def solve(X: np.ndarray, signs: np.ndarray, costs: np.ndarray) -> Machine:
+    """``signs`` has both -1 and 1, and ``costs`` are positive. Rows are examined in their order."""
+    n_rows, n_columns = X.shape
+    rows, since = np.zeros((2, n_rows), np.int64)
+    free = _Free(np.full(n_rows, -1), rows, since, np.empty(n_rows), np.empty(X.T.shape), np.empty((2, n_rows)))
+    normal, multipliers = np.zeros(n_columns), np.zeros(n_rows)
+    bias = _optimise(_Rows(X, *_non_zero_cells(X)), signs, costs, free, normal, multipliers)
+    return Machine(normal, bias, multipliers)
 
 
 @njit(cache=True, nogil=True)
-def _multiply(A: np.ndarray, B: np.ndarray) -> np.ndarray:
-    result = np.zeros((A.shape[0], B.shape[1]))
-    for i in range(A.shape[0]):
-        for k in range(A.shape[1]):
-            factor = A[i, k]
-            if factor != 0:
-                for j in range(B.shape[1]):
-                    result[i, j] += factor * B[k, j]
+def products(X: np.ndarray, normals: np.ndarray) -> np.ndarray:
+    """``X @ normals``, with the same rounding on every processor."""
+    result = np.zeros((len(X), normals.shape[1]))
+    for row in range(len(X)):
+        for column in range(X.shape[1]):
+            value = X[row, column]
+            if value != 0:
+                for machine in range(normals.shape[1]):
+                    result[row, machine] += value * normals[column, machine]
     return result
 
 
-def solve(X: np.ndarray, signs: np.ndarray, costs: np.ndarray, kernel: Kernel) -> tuple[np.ndarray, float]:
-    """Each row's coefficient, and the bias. ``signs`` has both -1 and 1, and ``costs`` are positive."""
-    X = np.asfortranarray(X)  # each round multiplies by its transpose
-    lower, upper = np.minimum(signs * costs, 0), np.maximum(signs * costs, 0)
-    coefficients, residuals = np.zeros(len(X)), signs.astype(float)
-    working = np.arange(0)
-    while True:
-        rising = np.where(coefficients < upper, residuals, -np.inf)
-        falling = np.where(coefficients > lower, residuals, np.inf)
-        highest, lowest = rising.max(), falling.min()
-        if highest - lowest < TOLERANCE:
-            return coefficients, (highest + lowest) / 2
-
-        working = _next_working_set(working, rising, falling)
-        rows, before = X[working], coefficients[working]
-        enough = TOLERANCE / 2 if len(working) == len(X) else max(TOLERANCE / 2, (highest - lowest) / 10)
-        gram = kernel.between(rows, rows)
-        after = _optimise(gram, before, residuals[working], lower[working], upper[working], enough)
-        moved = after != before
-        if not (moved.any() and np.isfinite(gram).all()):
-            raise InputError("the SVM's numbers are too large to compute with: lower degree, c or the row weights")
-        coefficients[working] = after
-        residuals -= kernel.combine(rows[moved], (after - before)[moved], X)
-
-
-def _next_working_set(last: np.ndarray, rising: np.ndarray, falling: np.ndarray) -> np.ndarray:
-    """The rows that are most out of order, and the last set's rows on the margin, which stop the sets from zigzagging."""
-    if len(rising) <= WORKING_SET:
-        return np.arange(len(rising))
-    kept = last[rising[last] == falling[last]][: WORKING_SET * 3 // 4]
-    wanted = (WORKING_SET - len(kept)) // 2
-    fresh = np.union1d(_smallest(-rising, wanted), _smallest(falling, wanted))
-    return np.concatenate([fresh, kept[~np.isin(kept, fresh)]])
-
-
-def _smallest(values: np.ndarray, count: int) -> np.ndarray:
-    """The positions of the smallest values. Ties go to the first, where `argpartition` would leave it to the CPU."""
-    limit = np.partition(values, count)[count]
-    below = np.flatnonzero(values < limit)
-    return np.concatenate([below, np.flatnonzero(values == limit)[: count - len(below)]])
+@njit(cache=True, nogil=True)
+def _non_zero_cells(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    starts, squares = np.zeros(len(X) + 1, np.uint64), np.zeros(len(X))
+    columns, values = np.empty(X.size, np.uint32), np.empty(X.size)
+    at = 0
+    for row in range(len(X)):
+        for column in range(X.shape[1]):
+            value = X[row, column]
+            if value != 0:
+                columns[at], values[at] = column, value
+                squares[row] += value * value
+                at += 1
+        starts[row + 1] = at
+    return starts, columns, values, squares
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _optimise(
-    gram: np.ndarray, start: np.ndarray, residuals: np.ndarray, lower: np.ndarray, upper: np.ndarray, enough: float
-) -> np.ndarray:
-    """The working set's coefficients, once its residuals are out of order by less than ``enough``."""
-    n_rows = len(start)
-    coefficients, diagonal, gains = start.copy(), np.empty(n_rows), np.empty(n_rows)
-    for row in range(n_rows):
-        diagonal[row] = gram[row, row]
-    for _ in range(100 * n_rows):
-        up, highest, lowest = 0, -np.inf, np.inf
-        for row in range(n_rows):
-            if residuals[row] > highest and coefficients[row] < upper[row]:
-                up, highest = row, residuals[row]
-            if residuals[row] < lowest and coefficients[row] > lower[row]:
-                lowest = residuals[row]
-        if not highest - lowest >= enough:
-            break
+    data: _Rows, signs: np.ndarray, costs: np.ndarray, free: _Free, normal: np.ndarray, alphas: np.ndarray
+) -> float:
+    """Fill ``normal`` and the multipliers ``alphas``, and return the bias.
 
-        for row in range(n_rows):
-            slope = max(highest - residuals[row], 0.0) if coefficients[row] > lower[row] else 0.0
-            gains[row] = slope * slope / max(diagonal[up] + diagonal[row] - 2 * gram[up, row], 1e-12)
-        down, best = 0, 0.0
-        for row in range(n_rows):
-            if gains[row] > best:
-                down, best = row, gains[row]
+    A pass over all rows alternates with passes over the free ones. ``up`` is the row of least known error, ``b_up``,
+    among those that can rise; ``low`` and ``b_low`` are the greatest among those that can fall.
+    """
+    up, b_up, low, b_low = np.flatnonzero(signs > 0)[-1], -1.0, np.flatnonzero(signs < 0)[-1], 1.0
+    n_free = clock = 0
+    all_rows = True
+    while True:
+        moved = False
+        for two in range(len(signs)):
+            if free.slot_of[two] >= 0:
+                can_rise, can_fall, error2 = True, True, free.errors[free.slot_of[two]]
+            elif all_rows:
+                can_rise = (alphas[two] == 0) == (signs[two] > 0)
+                can_fall, error2 = not can_rise, _dot(data, two, normal) - signs[two]
+                if can_rise and error2 < b_up:
+                    up, b_up = two, error2
+                elif can_fall and error2 > b_low:
+                    low, b_low = two, error2
+            else:
+                continue
 
-        room_up, room_down = upper[up] - coefficients[up], coefficients[down] - lower[down]
-        curvature = max(diagonal[up] + diagonal[down] - 2 * gram[up, down], 1e-12)
-        step = min((highest - residuals[down]) / curvature, room_up, room_down)
-        # A coefficient that rounding left just short of its bound would pass for a row on the margin and move the bias.
-        coefficients[up] = upper[up] if room_up < step * (1 + 1e-9) else coefficients[up] + step
-        coefficients[down] = lower[down] if room_down < step * (1 + 1e-9) else coefficients[down] - step
-        for row in range(n_rows):
-            residuals[row] -= step * (gram[up, row] - gram[down, row])
-    return coefficients
+            rise, fall = b_low - error2 if can_rise else 0.0, error2 - b_up if can_fall else 0.0
+            one, error1 = (low, b_low) if rise > fall else (up, b_up)
+            if max(rise, fall) > 2 * TOLERANCE and one != two:
+                k11, k12, k22 = data.squares[one], _dot(data, two, data.X[one]), data.squares[two]
+                slope, curvature = signs[two] * (error1 - error2), 2 * k12 - k11 - k22
+                alpha1, alpha2 = _best_pair(
+                    alphas[one], alphas[two], costs[one], costs[two], signs[one] * signs[two], slope, curvature
+                )
+                if alpha2 != alphas[two]:
+                    change1, change2 = signs[one] * (alpha1 - alphas[one]), signs[two] * (alpha2 - alphas[two])
+                    alphas[one], alphas[two], moved = alpha1, alpha2, True
+                    _shift(data, one, change1, two, change2, normal, free, n_free)
+                    error1 += change1 * k11 + change2 * k12
+                    error2 += change1 * k12 + change2 * k22
+                    for row, error in ((one, error1), (two, error2)):
+                        clock += 1
+                        n_free = _place(free, n_free, data.X, row, 0 < alphas[row] < costs[row], error, clock)
+                    up, b_up, low, b_low = _extremes(free, n_free)
+                    for row, error in ((one, error1), (two, error2)):
+                        can_rise = (alphas[row] == 0) == (signs[row] > 0)
+                        if can_rise and error < b_up:
+                            up, b_up = row, error
+                        elif not can_rise and error > b_low:
+                            low, b_low = row, error
+
+            if not all_rows and b_up > b_low - 2 * TOLERANCE:
+                moved = False
+                break
+        if all_rows and not moved:
+            return -(b_low + b_up) / 2
+        all_rows = not moved
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _dot(data: _Rows, row: int, vector: np.ndarray) -> float:
+    total = 0.0
+    for at in range(data.starts[row], data.starts[row + 1]):
+        total += vector[data.columns[at]] * data.values[at]
+    return total
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _best_pair(
+    alpha1: float, alpha2: float, cost1: float, cost2: float, sign: float, slope: float, curvature: float
+) -> tuple[float, float]:
+    """Two multipliers at the dual's maximum along their line, or unchanged if that is no real step away."""
+    if sign < 0:
+        least, most = max(0.0, alpha2 - alpha1), min(cost2, cost1 + alpha2 - alpha1)
+    else:
+        least, most = max(0.0, alpha1 + alpha2 - cost1), min(cost2, alpha1 + alpha2)
+    best = alpha2 - slope / curvature if curvature < 0 else np.copysign(np.inf, slope)  # equal rows: a straight line
+    best = min(max(best, least), most)
+    if least < most and abs(best - alpha2) >= LEAST_STEP * (best + alpha2 + LEAST_STEP):
+        return min(max(alpha1 + sign * (alpha2 - best), 0.0), cost1), best
+    return alpha1, alpha2
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _shift(
+    data: _Rows, one: int, change1: float, two: int, change2: float, normal: np.ndarray, free: _Free, n_free: int
+) -> None:
+    """Add multiples of two rows to the normal, and what follows from that to the free rows' errors."""
+    size = np.uint64(n_free)  # an unsigned index needs no check for wrapping around
+    for side, row, change in ((0, one, change1), (1, two, change2)):
+        for slot in range(size):
+            free.products[side, slot] = 0.0
+        for at in range(data.starts[row], data.starts[row + 1]):
+            column, value = data.columns[at], data.values[at]
+            normal[column] += change * value
+            for slot in range(size):
+                free.products[side, slot] += value * free.X[column, slot]
+    for slot in range(size):
+        free.errors[slot] += change1 * free.products[0, slot] + change2 * free.products[1, slot]
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _place(free: _Free, n_free: int, X: np.ndarray, row: int, is_free: bool, error: float, clock: int) -> int:
+    """Put a row among the free ones, or take it out. Returns their number."""
+    slot = free.slot_of[row]
+    if is_free:
+        if slot < 0:
+            slot, n_free = n_free, n_free + 1
+            free.slot_of[row], free.rows[slot], free.since[slot] = slot, row, clock
+            for column in range(X.shape[1]):
+                free.X[column, slot] = X[row, column]
+        free.errors[slot] = error
+    elif slot >= 0:
+        n_free -= 1
+        free.rows[slot], free.since[slot] = free.rows[n_free], free.since[n_free]
+        free.errors[slot] = free.errors[n_free]
+        for column in range(X.shape[1]):
+            free.X[column, slot] = free.X[column, n_free]
+        free.slot_of[free.rows[slot]], free.slot_of[row] = slot, -1
+    return n_free
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _extremes(free: _Free, n_free: int) -> tuple[int, float, int, float]:
+    """The free row of least error and that error, then the same for the greatest. A tie goes to the latest freed."""
+    lowest, least, highest, most = 0, np.inf, 0, -np.inf
+    for slot in range(n_free):
+        error = free.errors[slot]
+        if error <= least and (error < least or free.since[slot] > free.since[lowest]):
+            lowest, least = slot, error
+        if error >= most and (error > most or free.since[slot] > free.since[highest]):
+            highest, most = slot, error
+    return free.rows[lowest], least, free.rows[highest], most

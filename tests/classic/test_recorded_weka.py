@@ -40,7 +40,13 @@ def test_vote_shares_are_wekas_but_for_rows_within_the_solvers_tolerance(both, l
 
 @pytest.mark.parametrize(
     ("folder_name", "label", "least"),
-    [("J48", "J48", 1.0), ("IBk1", "IBk", 0.995), ("IBk3-I", "IBk -K 3 -I", 0.995), ("SMO", "SMO", 0.995)],
+    [
+        ("J48", "J48", 1.0),
+        ("IBk1", "IBk", 0.995),
+        ("IBk3-I", "IBk -K 3 -I", 0.995),
+        ("SMO", "SMO", 1.0),
+        ("TAN", "TAN", 0.98),
+    ],
 )
 def test_predictions_on_the_uci_datasets_are_wekas(shared, folder_name, label, least):
     same = []
