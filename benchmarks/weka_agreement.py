@@ -1,6 +1,6 @@
 """Print the share of test rows on which each learner predicts the class that Weka predicts, on the same ten folds.
 
-python benchmarks/weka_agreement.py [--cache FOLDER] [--only KIND ...] [--details]
+python benchmarks/weka_agreement.py [--other FILE.arff ...] [--cache FOLDER] [--only KIND ...] [--details]
 """
 
 import argparse
@@ -12,6 +12,8 @@ from weka_side import PAIRS, Pair, builtin, run_ours, run_weka
 
 from runner.datasets.arrays import Problem
 from runner.datasets.builtin import UCI
+from runner.datasets.problem import to_problem
+from runner.datasets.reading import read_arff
 
 ALTERED = ("autos", "balance", "breast-cancer", "diabetes", "ecoli", "heart", "hepatitis", "vote", "vowel", "wine")
 
@@ -52,11 +54,12 @@ def many_valued(cards: tuple[int, ...], seed: int, n_rows: int = 500) -> Problem
     )
 
 
-def collections() -> dict[str, dict[str, Problem]]:
+def collections(other: list[Path]) -> dict[str, dict[str, Problem]]:
     uci = {name: builtin(name) for name in UCI}
     shapes = [(40, 25, 3, 0), (500, 8, 2, 0, 0), (150, 200), (135, 60, 0), (1, 12, 12, 12)]
     return {
         "UCI": uci,
+        **({"other": {path.stem: to_problem(read_arff(path)) for path in other}} if other else {}),
         "weighted": {name: weighted(uci[name], seed) for seed, name in enumerate(ALTERED)},
         "missing": {name: with_gaps(uci[name], seed) for seed, name in enumerate(ALTERED)},
         "many-valued": {str(cards): many_valued(cards, seed) for seed, cards in enumerate(shapes)},
@@ -68,30 +71,35 @@ def affordable(problem: Problem, pair: Pair) -> bool:
     n_rows, n_inputs = len(problem.y), np.maximum(problem.cards, 1).sum()
     if pair.kind == "mlp" and not pair.settings:
         return n_rows * n_inputs**2 <= 250_000
+    if pair.settings and n_rows * len(problem.cards) > 500_000:
+        return False
     return n_rows <= 1000 or pair.kind not in ("svm", "mlp") or not pair.settings
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--other", nargs="+", type=Path, default=[], metavar="FILE", help="further ARFF files")
     parser.add_argument("--cache", type=Path, help="keep Weka's output in this folder, and reuse it")
     parser.add_argument("--only", nargs="+", metavar="KIND", choices=sorted({pair.kind for pair in PAIRS.values()}))
     parser.add_argument("--details", action="store_true", help="also list each dataset on which a row differs")
     arguments = parser.parse_args()
 
-    data = collections()
-    print(f"| Weka | {' | '.join(data)} | lowest on a dataset |\n|---|{'--:|' * len(data)}---|")
+    data = collections(arguments.other)
+    print(f"| Weka | {' | '.join(data)} | lowest on a dataset | probabilities |\n|---|{'--:|' * len(data)}---|--:|")
     details = []
     for label, pair in PAIRS.items():
         if arguments.only and pair.kind not in arguments.only:
             continue
         cases = [(group, name) for group in data for name in data[group] if affordable(data[group][name], pair)]
         theirs = run_weka([(data[group][name], pair) for group, name in cases], arguments.cache)
-        same = {}
+        same, close = {}, []
         for (group, name), weka in zip(cases, theirs, strict=True):
             ours = run_ours(data[group][name], pair).probabilities
             same[group, name] = equal = ours.argmax(axis=1) == weka.probabilities.argmax(axis=1)
-            if not equal.all():
-                details.append(f"{label}, {group}, {name}: {np.count_nonzero(~equal)} of {len(equal)} rows differ")
+            close.append(np.abs(ours - weka.probabilities).max(axis=1) <= 1e-6)
+            if not (equal & close[-1]).all():
+                counts = f"{np.count_nonzero(~equal)} classes and {np.count_nonzero(~close[-1])} probability vectors"
+                details.append(f"{label}, {group}, {name}: of {len(equal)} rows, {counts} differ")
         cells = []
         for group in data:
             parts = [equal for case, equal in same.items() if case[0] == group]
@@ -99,7 +107,7 @@ def main() -> None:
             cells.append(percent(np.concatenate(parts)) + count if parts else "–")
         worst = min(same, key=lambda case: same[case].mean())
         lowest = percent(same[worst]) + ("" if same[worst].all() else f", {worst[1]} ({worst[0]})")
-        print(f"| `{label}` | {' | '.join(cells)} | {lowest} |", flush=True)
+        print(f"| `{label}` | {' | '.join(cells)} | {lowest} | {percent(np.concatenate(close))} |", flush=True)
     if arguments.details:
         print("", *details, sep="\n")
 

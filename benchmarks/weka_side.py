@@ -32,7 +32,7 @@ class Pair(NamedTuple):
 
 
 class Run(NamedTuple):
-    """The test rows' probabilities, fold after fold, and the CPU seconds of slicing, preparing, fitting and predicting."""
+    """The test rows' probabilities, fold after fold, and the CPU seconds from slicing to predicting."""
 
     probabilities: np.ndarray
     seconds: float

@@ -47,7 +47,9 @@ def test_a_tree_may_be_deeper_than_pythons_stack(pruned):
     for node in np.flatnonzero(tree.tree_.attribute != LEAF):
         depths[tree.tree_.first_child[node] :][:2] = depths[node] + 1
     assert depths.max() > sys.getrecursionlimit()
-    assert np.mean(pickle.loads(pickle.dumps(tree)).predict(X) == y) > 0.99
+    # As J48 -S reports on these rows: however heavy, the last rows are too few to be cut, and 24 are misclassified.
+    assert tree.details() == {"leaves": n_runs - 24, "nodes": 2 * (n_runs - 24) - 1}
+    assert np.count_nonzero(pickle.loads(pickle.dumps(tree)).predict(X) != y) == 24
 
 
 @given(seed=st.integers(0, 10**6), pruned=st.booleans())

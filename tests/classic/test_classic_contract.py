@@ -102,7 +102,7 @@ def test_a_thousand_attributes(learner):
     assert np.mean(predicted == y[60:]) >= 0.9
 
 
-@pytest.mark.parametrize("learner", [*LEARNERS[:3], MLP(hidden="2", learning_rate=0.002, epochs=150)], ids=repr)
+@pytest.mark.parametrize("learner", [*LEARNERS[:3], MLP(hidden="2", epochs=30)], ids=repr)
 def test_an_attribute_of_five_thousand_values(learner):
     codes = np.tile(np.linspace(0, 4999, 6).astype(int), 20)
     X, y = codes[:, None].astype(float), codes > 2500
