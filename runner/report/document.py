@@ -98,7 +98,7 @@ class Table:
     def headings(self) -> list[str]:
         """The columns, each with its group in front, for formats that have a single header row."""
         groups = self.groups or [""] * len(self.columns)
-        return [f"{group} {column}".strip() for group, column in zip(groups, self.columns, strict=True)]
+        return [": ".join(filter(None, pair)) for pair in zip(groups, self.columns, strict=True)]
 
 
 @dataclass

@@ -9,7 +9,7 @@ from runner.analysis.comparison import analyse
 from runner.report.csv_files import csv_files
 from runner.report.document import Document, Paragraph, Table
 from runner.report.emm import emm_files
-from runner.report.folder import replace_files
+from runner.report.folder import PAGE, replace_files, signature
 from runner.report.outline import SUMMARY, outline
 from runner.report.render.catalogue import Catalogue
 from runner.report.render.latex import format_proof, format_table
@@ -39,19 +39,21 @@ class Written:
 def write_report(study: Study, out: Path) -> Written:
     """Analyse a study and write every output file. Nothing is written until all are made.
 
-    Raises OSError if the folder cannot be written; an earlier report is then left whole.
+    Raises OSError if the folder cannot be written, and InputError if a user's own file is in the way; an earlier report
+    is then left whole.
     """
     analysis = analyse(study)
-    data = csv_files(study, analysis)
+    data: dict[str, str | bytes] = {**csv_files(study, analysis)}
     if study.learners and not study.score:
         data["weka_results.arff"] = format_results(study, analysis.results)
     if study.minings:
         data |= emm_files(study)
     document = outline(study, analysis, data)
-    files = replace_files(out, data | format_document(document))
+    data |= format_document(document)
+    files = replace_files(out, data | {PAGE: f"{data[PAGE]!s}{signature(data)}"})
     summary = next(section for section in document.sections if section.title == SUMMARY).blocks
     return Written(
-        out / "report.html",
+        out / PAGE,
         [block for block in summary if isinstance(block, Paragraph)],
         [block for block in summary if isinstance(block, Table)],
         analysis.results,
@@ -73,5 +75,5 @@ def format_document(document: Document) -> dict[str, str | bytes]:
     for name, picture in pictures.items():
         files |= {f"figures/{name}.svg": picture.svg, f"figures/{name}.pdf": picture.pdf}
     files["report.md"] = format_markdown(document, catalogue)
-    files["report.html"] = format_page(document, catalogue, pictures)
+    files[PAGE] = format_page(document, catalogue, pictures)
     return files

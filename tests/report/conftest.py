@@ -23,7 +23,7 @@ def _learner(learner):
 
 
 def _study(correct, learners, *, folds=5, shares=(100.0,), classes=("no", "yes"), **options):
-    """``correct[dataset][learner]`` of each fold's 100 test rows are right, give or take an offset that sums to zero."""
+    """``correct[dataset][learner]`` of each fold's 100 test rows are right, give or take offsets that cancel."""
     learners, k = [_learner(each) for each in learners], len(classes)
     actual, rng = np.arange(100) % k, np.random.default_rng(0)
     study = Study("A study", learners=learners, options=ReportOptions(**options), fit_on="fold")
@@ -45,7 +45,8 @@ def _study(correct, learners, *, folds=5, shares=(100.0,), classes=("no", "yes")
                     probabilities = np.eye(k)[predicted] * 0.6 + 0.4 / k
                     study.fits.append(Fit(
                         dataset, learner.name, 1, fold, share, f"cv:{folds}:1" if folds > 1 else "split:66:1",
-                        n_train=400, n_test=100, predictions=Predictions(np.arange(100), actual, predicted, probabilities),
+                        n_train=400, n_test=100,
+                        predictions=Predictions(np.arange(100), actual, predicted, probabilities),
                         prepare_seconds=0.001, fit_seconds=0.001 * 1.3**position, predict_seconds=0.001,
                         machine={"cpu": "Some CPU", "python": "3.11.0"},
                     ))  # fmt: skip

@@ -3,7 +3,9 @@ import os
 
 import pytest
 
-from runner.report.folder import MANIFEST, remove_files, replace_files
+from runner.errors import InputError
+from runner.report.folder import MANIFEST, check_folder, replace_files
+from runner.report.write import write_report
 
 
 def contents(folder):
@@ -18,8 +20,31 @@ def test_stale_files_go_and_the_users_stay(tmp_path):
     assert contents(tmp_path) == {"report.md": "new", "tables/mine.tex": "mine"}
     assert not (tmp_path / "figures").exists()
     (tmp_path / "tables" / "a.tex").write_text("now mine too")
-    remove_files(tmp_path)
+    replace_files(tmp_path, {})
     assert contents(tmp_path) == {"tables/a.tex": "now mine too", "tables/mine.tex": "mine"}
+
+
+@pytest.mark.parametrize("mine", ["report.md", "report.html", "results.csv", "tables/accuracy.tex", "tables"])
+def test_a_users_file_of_the_same_name_is_never_replaced(tmp_path, make_study, mine):
+    (tmp_path / mine).parent.mkdir(exist_ok=True)
+    (tmp_path / mine).write_text("mine")
+    for _ in range(2):
+        with pytest.raises(InputError, match=f"would replace {mine}, which"):
+            write_report(make_study({"d": [80]}, "A"), tmp_path)
+    assert contents(tmp_path) == {mine: "mine"}
+
+
+def test_a_cloned_report_is_known_without_its_list_but_a_namesake_is_not(tmp_path, make_study):
+    write_report(make_study({"old": [80]}, "A"), tmp_path)
+    for path in tmp_path.glob("report.*"):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    (tmp_path / MANIFEST).unlink()
+    (tmp_path / "results.csv").write_text("mine")
+    with pytest.raises(InputError, match=r"would replace results\.csv, which"):
+        check_folder(tmp_path)
+    (tmp_path / "results.csv").unlink()
+    written = write_report(make_study({"new": [90]}, "A"), tmp_path)
+    assert {tmp_path / name for name in contents(tmp_path)} == set(written.files)
 
 
 @pytest.mark.parametrize("room", range(4))

@@ -105,7 +105,7 @@ def test_lower_is_better_in_a_score_table_without_folds_or_times(make_score_tabl
     report = Report(make_score_table({"a": [0.12, 0.2], "b": [0.3, 0.31], "c": [0.1, None]}, "XY", "lower"))
     assert "X has the lowest mean score over 2 of the 3 datasets, 0.210" in report.summary
     assert report.rows("score")["a"] == ["0.12", "0.20"] and report.tables["score"].body()[0][1].bold
-    assert not re.search("fold|[Tt]ime|/home|[Ff]ailed|fits", report.text)
+    assert not re.search("fold|[Tt]ime(?! for a change)|/home|[Ff]ailed|fits", report.text)
 
 
 def test_a_failed_fit_leaves_a_gap_with_its_reason(make_study):
@@ -130,7 +130,7 @@ def test_a_grids_best_row_is_flagged_and_not_passed_off_as_tested(make_study):
     summary = Report(make_study(steady(9, 0, 6, 3, 9), learners)).summary
     assert "knn (k=3) has the highest" in summary and "flatters" in summary
     assert "knn (k=3) and SVM were not tested against each other" in summary
-    assert "k = 3 with k = 1 in knn, accuracy is significantly higher in 1" in summary
+    assert "Changing k from 1 to 3 in knn: accuracy is significantly higher;" in summary
     assert "flatter" not in Report(make_study(steady(9, 0, 6), "AB")).summary
 
 

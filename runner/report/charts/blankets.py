@@ -41,7 +41,7 @@ def draw_networks(canvas: "Canvas", names: Sequence[str], networks: Sequence[tup
         axes.add_collection(PolyCollection([_head(*ends) for ends in one_way], facecolors=style.MUTED))
         linked = {node for arc in arcs for node in arc}
         faces = [style.INK if node in linked else style.PAPER for node in range(len(names))]
-        axes.scatter(*nodes.T, s=11, c=faces, edgecolors=style.INK, linewidths=0.5, zorder=3)
+        axes.scatter(nodes[:, 0], nodes[:, 1], s=11, c=faces, edgecolors=style.INK, linewidths=0.5, zorder=3)
         for node, name in enumerate(names):
             x, y = centre + (radius + 5) * circle[node]
             flipped = circle[node, 0] < 0

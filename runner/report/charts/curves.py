@@ -20,7 +20,7 @@ def draw_curves(canvas: "Canvas", panels: Mapping[str, "pd.DataFrame"], score_la
     width, height = (4.6, 2.8) if single else (2.15 * n_columns, 1.75 * n_rows)
     canvas.set_size_inches(width, height)
     spacing = {"left": 0 if single else 0.75 / width, "right": 1, "bottom": 0 if single else 0.5 / height, "top": 1}
-    grid = canvas.add_gridspec(n_rows, n_columns, wspace=0.34, hspace=0.45, **spacing)  # type: ignore[arg-type]
+    grid = canvas.add_gridspec(n_rows, n_columns, wspace=0.34, hspace=0.45, **spacing)
     for position, (title, frame) in enumerate(panels.items()):
         axes = canvas.add_subplot(grid[position])
         for index, label in enumerate(frame.columns):

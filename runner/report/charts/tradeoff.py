@@ -120,4 +120,4 @@ def _along(start: np.ndarray, end: np.ndarray) -> np.ndarray:
 def _meets(low: np.ndarray, high: np.ndarray, boxes: np.ndarray) -> np.ndarray:
     """For each rectangle from ``low`` to ``high``, whether it overlaps any of the boxes."""
     across = (low[:, :1] < boxes[:, 2]) & (high[:, :1] > boxes[:, 0])
-    return (across & (low[:, 1:] < boxes[:, 3]) & (high[:, 1:] > boxes[:, 1])).any(1)
+    return np.logical_or.reduce(across & (low[:, 1:] < boxes[:, 3]) & (high[:, 1:] > boxes[:, 1]), axis=1)

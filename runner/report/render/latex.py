@@ -45,7 +45,7 @@ def format_table(table: Table, label: str) -> str:
         row_parts = _split_rows(body, columns, part, room)
         for rows in row_parts:
             floats.append(_tabular(columns, part, rows, foot if rows is row_parts[-1] else [], SIZES[size]))
-    lines = [r"% Needs \usepackage{booktabs}."]
+    lines = [r"% Needs \usepackage{booktabs}. arff-runner writes this file anew with each report: edit a copy."]
     for index, tabular in enumerate(floats):
         if index and index % FLOATS_AT_ONCE == 0:
             lines.append(r"\clearpage")

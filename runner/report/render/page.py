@@ -15,6 +15,8 @@ PIXELS_PER_INCH = 116
 """Sets a figure's 9-point labels at about the size of the tables' text."""
 PRINTED_COLUMNS = 14
 """Tables with more are printed on a page of their own, sideways."""
+LONG_TEXT = 40
+"""A column with more characters in a cell is wrapped."""
 
 
 def format_page(document: Document, catalogue: Catalogue, pictures: Mapping[str, Picture]) -> str:
@@ -33,6 +35,7 @@ def format_page(document: Document, catalogue: Catalogue, pictures: Mapping[str,
         kind=lambda block: type(block).__name__,
         inline=_inline,
         grid=_grid,
+        ems=_ems,
         pixels_per_inch=PIXELS_PER_INCH,
         printed_columns=PRINTED_COLUMNS,
     )
@@ -49,6 +52,16 @@ def _inline(picture: Picture) -> Markup:
     return Markup(re.sub(r"\s*\n\s*", " ", svg))
 
 
+def _ems(table: Table) -> int:
+    """About how wide the table is in the widest likely font, so that print can choose a size at which it fits."""
+    total = 0.0
+    for heading, *cells in zip(table.columns, *table.body(), *table.foot(), strict=True):
+        longest = max((len(cell.text) + bool(cell.mark) for cell in cells), default=0)
+        word = max(map(len, re.split(r"[\s_]", heading)))
+        total += 0.8 + 0.66 * max(20 if longest > LONG_TEXT else longest, min(word, 12))
+    return round(total)
+
+
 def _grid(table: Table) -> Markup:
     """The rows of a table. They are joined here, as a template is several times slower over 100,000 cells."""
     numeric = table.numeric()
@@ -56,7 +69,7 @@ def _grid(table: Table) -> Markup:
     marked = [any(row[index].mark for row in body + foot) for index in range(len(numeric))]
     classes = []
     for index, is_numeric in enumerate(numeric):
-        long = max((len(row[index].text) for row in body), default=0) > 40
+        long = max((len(row[index].text) for row in body), default=0) > LONG_TEXT
         classes.append(' class="long"' if long else "" if is_numeric else ' class="text"')
 
     def rows(cells: list[list[Cell]]) -> str:

@@ -7,15 +7,16 @@ import pandas as pd
 
 from runner.analysis.families import ALL_PAIRS, BASELINE, Family, Pair, by_entry
 from runner.analysis.measure import Measure
-from runner.analysis.scores import denoise
+from runner.analysis.scores import denoise, listing
 from runner.report.document import Paragraph
 from runner.report.formats import count
-from runner.report.names import shorten
+from runner.report.names import setting_text, shorten
 from runner.report.sections.inventory import CAVEATS
 from runner.report.sections.ranks import friedman_verdict
-from runner.report.sections.wording import CREDIBLE, Wording, best_first, capital, dataset_list
+from runner.report.sections.wording import CREDIBLE, Wording, best_first, capital
 
 MOST_AXES = 3
+MOST_VALUES = 3
 
 
 def answer(words: Wording) -> list[Paragraph]:
@@ -68,18 +69,16 @@ def _result(words: Wording, order: list[str]) -> Iterator[str]:
             f"{labels[best]})."
         )
     if overall.left_out_learners:
-        yield f"For lack of scores, this leaves out {words.names(overall.left_out_learners)}."
+        yield words.left_out(overall.left_out_learners, [], "this leaves")
     times = words.analysis.costs.get("learning_seconds")
     points = words.analysis.pareto
-    if times and points is not None and best in points.index and len(points) > 1 and not words.mixed_machines:
+    if times and points is not None and best in points.index and len(points) > 1 and not words.unlike_times:
         seconds, amount = points["seconds"], words.scale(times).amount
-        if seconds[best] > seconds.iloc[0]:
+        if order[1] in seconds.index:
             yield (
-                f"{labels[best]} takes {amount(seconds[best])} per fit to learn; the fastest, "
-                f"{labels[seconds.index[0]]}, takes {amount(seconds.iloc[0])}."
+                f"Learning takes {amount(seconds[best])} per fit for {labels[best]}, and "
+                f"{amount(seconds[order[1]])} for {labels[order[1]]}."
             )
-        elif seconds[best] < seconds.drop(best).min():
-            yield f"{labels[best]} is also the fastest to learn, at {amount(seconds[best])} per fit."
     if words.learners[best].kind in CAVEATS:
         yield CAVEATS[words.learners[best].kind]
 
@@ -169,20 +168,20 @@ def _over_datasets(words: Wording, order: list[str]) -> Iterator[str]:
                 f"{losses or 'none'}, which is {verdict or f'significant in favour of {labels[top[1]]}'} ({p})."
             )
             if pair.wilcoxon.smallest_p > words.alpha or not _within_reach(family, words.alpha):
-                among_them = 1 if pair.wilcoxon.smallest_p > words.alpha else n_tests
+                among_them = 1 if _within_reach(family, words.alpha) else n_tests
                 needed = math.ceil(1 - math.log2(words.alpha / among_them))
-                yield f"With so few datasets it could not be: that takes a difference on at least {needed}."
+                yield f"It could not have been: that takes a difference on at least {needed} datasets."
+    if headline.rankings[0].friedman:
+        yield friedman_verdict(words, headline.rankings[0])
     all_pairs = headline.family(ALL_PAIRS)
     duels = [pair for pair in all_pairs.pairs if top and top[0] in (pair.a, pair.b)] if all_pairs else []
     if len(duels) > 1 and (beaten := sum(pair.winner == top[0] for pair in duels)):
-        yield f"Among all pairs, {labels[top[0]]} is significantly better than {beaten} of its {len(duels)} rivals."
+        yield f"In pairs, {labels[top[0]]} is significantly better than {beaten} of its {len(duels)} rivals."
     if any(pair.n for family in headline.families for pair in family.pairs):
         yield (
-            "Pairs are compared by Wilcoxon's signed-rank test, as scores on different datasets need not be normally "
+            "The test of a pair is Wilcoxon's signed-rank test, as scores on different datasets need not be normally "
             "distributed."
         )
-    if headline.rankings[0].friedman:
-        yield friedman_verdict(words, headline.rankings[0])
 
 
 def _against_baseline(words: Wording) -> Iterator[str]:
@@ -221,22 +220,30 @@ def _settings(words: Wording) -> Iterator[str]:
     axes = [family for family in axes if _within_reach(family, words.alpha)]
     for family in sorted(axes, key=lambda family: -len(family.pairs))[:MOST_AXES]:
         measures = [each for each in (analysis.headline, *analysis.costs.values()) if not words.time_warning(each)]
-        changes = [_change(measure, same) for measure in measures if (same := measure.family(family.name))]
+        changes = [_change(words, measure, same) for measure in measures if (same := measure.family(family.name))]
         how_many = f" ({len(family.pairs)} comparisons)" * (len(family.pairs) > 1)
         yield f"{capital(words.axis_phrase(family))}{how_many}: {'; '.join(changes)}."
 
 
-def _change(measure: Measure, family: Family) -> str:
-    def in_(n: int) -> str:
-        return "" if len(family.pairs) == 1 else " in all" if n == len(family.pairs) else f" in {n}"
+def _change(words: Wording, measure: Measure, family: Family) -> str:
+    def value(pair: Pair) -> str:
+        return shorten(setting_text(words.learners[pair.a].grid.get(family.axis or "")))
 
-    better = sum(pair.winner == pair.a for pair in family.pairs)
-    worse = sum(pair.winner == pair.b for pair in family.pairs)
+    def in_(pairs: list[Pair]) -> str:
+        """The values are named where they alone pick these pairs."""
+        if len(pairs) == len(family.pairs):
+            return " in all" * (len(pairs) > 1)
+        values = list(dict.fromkeys(map(value, pairs)))
+        named = len(values) <= MOST_VALUES and sum(value(pair) in values for pair in family.pairs) == len(pairs)
+        return f" with {listing(values)}" if named else f" in {len(pairs)}"
+
+    better = [pair for pair in family.pairs if pair.winner == pair.a]
+    worse = [pair for pair in family.pairs if pair.winner == pair.b]
     higher, lower = (better, worse) if measure.higher_is_better else (worse, better)
-    sides = [word + in_(n) for word, n in (("higher", higher), ("lower", lower)) if n]
-    text = f"is significantly {' and '.join(sides)}" if sides else "shows no significant change"
-    alike = sum(pair.posterior.equivalent >= CREDIBLE for pair in family.pairs if pair.posterior)
-    return f"{measure.label} {text}" + (f", and is practically equivalent{in_(alike)}" if alike else "")
+    sides = [word + in_(pairs) for word, pairs in (("higher", higher), ("lower", lower)) if pairs]
+    text = f"is significantly {', and '.join(sides)}" if sides else "shows no significant change"
+    alike = [pair for pair in family.pairs if pair.posterior and pair.posterior.equivalent >= CREDIBLE]
+    return f"{measure.label} {text}" + (f", and stays within {words.rope}{in_(alike)} (Bayesian test)" if alike else "")
 
 
 def _limits(words: Wording, order: list[str]) -> Iterator[str]:
@@ -248,15 +255,18 @@ def _limits(words: Wording, order: list[str]) -> Iterator[str]:
         yield f"One dataset cannot show how {'it does' if len(order) == 1 else 'the learners do'} on others."
     elif len(order) > 1:
         yield "The findings hold for data like these datasets, and for the settings that were tried."
-    if len(order) > 1 and (headline.families or headline.t_tests):
+    undecided = any(pair.n and not pair.winner for family in headline.families for pair in family.pairs)
+    if len(datasets) == 1 and headline.t_tests:
+        undecided |= not headline.t_tests.pairs["outcome"].all()
+    if len(order) > 1 and undecided:
         yield "A difference that is not significant is not thereby shown to be absent."
     if headline.overall.left_out_datasets:
-        yield f"For lack of scores, means and ranks leave out {dataset_list(headline.overall.left_out_datasets)}."
+        yield words.left_out([], headline.overall.left_out_datasets, "means and ranks leave")
     grids = [entry for entry, variants in by_entry(words.study.learners).items() if len(variants) > 1]
     if (entry := words.learners[order[0]].entry) in grids:
         yield (
-            f"{words.labels[order[0]]} is the best row of the {shorten(entry)} grid, picked after seeing the test scores, "
-            "which flatters it; select = true chooses inside the training rows instead."
+            f"{words.labels[order[0]]} is the best row of the {shorten(entry)} grid, picked after seeing the test "
+            "scores, which flatters it; select = true chooses inside the training rows instead."
         )
     elif grids:
         yield "Picking a grid's best row after seeing these scores flatters it."

@@ -8,7 +8,7 @@ from runner.report.charts.curves import draw_curves
 from runner.report.document import Block, Cell, Details, Figure, Paragraph, Section, Table, Value
 from runner.report.names import shorten
 from runner.report.sections.scores import learner_columns
-from runner.report.sections.wording import Wording, best_first, dataset_list
+from runner.report.sections.wording import Wording, best_first
 
 MOST_LINES = 8
 PANELS = 12
@@ -38,9 +38,8 @@ def curve_sections(words: Wording) -> list[Section]:
         sentences.append(
             f"With {share:g}% of the training rows, {who if len(order) > 1 else f'the {headline.label} is {score}'}."
         )
-    left_out = [words.names(curves.left_out_learners), dataset_list(curves.left_out_datasets)]
-    sentences += [f"For lack of scores, the means leave out {names}." for names in left_out if names]
-    blocks: list[Block] = [Paragraph(" ".join(sentences))]
+    sentences.append(words.left_out(curves.left_out_learners, curves.left_out_datasets, "the means leave"))
+    blocks: list[Block] = [Paragraph(" ".join(sentences).strip())]
 
     n_parts = -(-len(learners) // MOST_LINES)
     size = -(-len(learners) // n_parts)

@@ -64,6 +64,7 @@ def dataset_sections(words: Wording) -> list[Section]:
         "Validation": [(varies and dataset.validation) or None for dataset in datasets],
     }
     caption = f"The {count(len(datasets), 'dataset')}." if len(datasets) > 1 else "The dataset."
+    caption += " Missing values are counted by cell." * any(columns["Missing values"])
     caption += " Attributes are those that the learners saw, without the class." * any(columns["Attributes"])
     blocks = _table("datasets", caption, columns)
     blocks += _notes(((each.name, text) for each in datasets for text in each.warnings), "Warning")

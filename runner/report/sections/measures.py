@@ -101,7 +101,7 @@ def _tradeoff(words: Wording, times: Measure) -> list[Block]:
         f"{capital(headline.label)} against learning time per fit"
         f"{', both as means over the same datasets' * (len(words.datasets) > 1)}{words.protocol()}. Filled points form "
         "the Pareto front: no other learner is at least as good in both and better in one."
-        f"{' Small points are the other learners.' * any(not point.label for point in points)} {words.mixed_machines}"
+        f"{' Small points are the other learners.' * any(not point.label for point in points)} {words.unlike_times}"
     )
     draw = partial(
         draw_tradeoff,
@@ -109,6 +109,6 @@ def _tradeoff(words: Wording, times: Measure) -> list[Block]:
         time_label=f"Learning time per fit ({scale.unit}{logarithmic})",
         score_label=shorten(words.scale(headline).heading, 40),
     )
-    order = ", from the fastest to the best," if len(front) > 1 else ""
-    sentence = f"The Pareto front of {headline.label} and learning time{order} is {words.names(front, 8)}."
+    order = ", fastest first" * (len(front) > 1)
+    sentence = f"On the Pareto front of {headline.label} and learning time{order}: {words.names(front, 8)}."
     return [Paragraph(sentence), Figure(f"{headline.name} against time", caption.strip(), draw, alt=sentence)]

@@ -9,8 +9,10 @@ from runner.analysis.families import ALL_PAIRS, BASELINE, by_entry
 from runner.analysis.scores import listing
 from runner.analysis.signed_rank import MOST_EXACT
 from runner.report.formats import count
+from runner.report.names import setting_text, shorten
 from runner.report.sections.inventory import caveats
 from runner.report.sections.wording import Wording
+from runner.study import LearnerInfo
 
 KINDS = {
     "multidn": "MultiDN (Gámez et al., 2008)",
@@ -26,13 +28,13 @@ KINDS = {
     "svm": "a support vector machine",
     "mlp": "a multilayer perceptron",
 }
+TELLING = {"kdb": ["k"], "knn": ["k"], "multibn": ["search"], "svm": ["kernel", "c"], "sklearn": ["estimator"]}
+"""The settings without which a kind's name says too little."""
+MOST_NAMED = 60
 ALWAYS_BINNED = {"multidn", "weighted_multidn", "tan", "kdb", "multibn", "chisqdn"}
 REFERENCES = {
-    (
-        "Benavoli",
-        2017,
-    ): "Benavoli, A., Corani, G., Demšar, J. and Zaffalon, M. (2017). Time for a change: a tutorial for "
-    "comparing multiple classifiers through Bayesian analysis. Journal of Machine Learning Research 18(77), 1–36.",
+    ("Benavoli", 2017): "Benavoli, A., Corani, G., Demšar, J. and Zaffalon, M. (2017). Time for a change: a tutorial "
+    "for comparing multiple classifiers through Bayesian analysis. Journal of Machine Learning Research 18(77), 1–36.",
     ("Demšar", 2006): "Demšar, J. (2006). Statistical comparisons of classifiers over multiple data sets. Journal of "
     "Machine Learning Research 7, 1–30.",
     ("Duivesteijn", 2010): "Duivesteijn, W., Knobbe, A., Feelders, A. and van Leeuwen, M. (2010). Subgroup discovery "
@@ -48,12 +50,9 @@ REFERENCES = {
     ("Nadeau", 2003): "Nadeau, C. and Bengio, Y. (2003). Inference for the generalization error. Machine Learning 52, "
     "239–281.",
     ("Quinlan", 1993): "Quinlan, J. R. (1993). C4.5: Programs for Machine Learning. Morgan Kaufmann.",
-    (
-        "Sahami",
-        1996,
-    ): "Sahami, M. (1996). Learning limited dependence Bayesian classifiers. International Conference on "
-    "Knowledge Discovery and Data Mining.",
-}
+    ("Sahami", 1996): "Sahami, M. (1996). Learning limited dependence Bayesian classifiers. International Conference "
+    "on Knowledge Discovery and Data Mining.",
+}  # fmt: skip
 
 
 def references(text: str) -> list[str]:
@@ -67,26 +66,43 @@ def methods_paragraph(words: Wording) -> str:
     return " ".join([*sentences, f"The analysis was made with arff-runner {__version__}."])
 
 
+def _describe(what: str, variants: list[LearnerInfo]) -> str:
+    """A method, with the settings that tell its variants apart and those that its name leaves open.
+
+    >>> _describe("kDB (Sahami, 1996)", [LearnerInfo("", "kdb", "", {"k": k}) for k in (1, 2)])
+    'kDB (Sahami, 1996; 2 variants; k = 1 or 2)'
+    """
+    details = [f"{len(variants)} variants"] * (len(variants) > 1)
+    settings = [variant.settings | variant.grid for variant in variants]
+    for key in dict.fromkeys(key for each in settings for key in each):
+        values = list(dict.fromkeys(shorten(setting_text(each[key]), 60) for each in settings if key in each))
+        if len(values) > 1 or (key in TELLING.get(variants[0].kind, []) and values != [what]):
+            details.append(f"{key} = {' or '.join(filter(None, [', '.join(values[:-1]), values[-1]]))}")
+    opening = f"{what[:-1]}; " if what in KINDS.values() and what.endswith(")") else f"{what} ("
+    return f"{opening}{'; '.join(details)})" if details else what
+
+
 def _design(words: Wording) -> Iterator[str]:
     study, analysis = words.study, words.analysis
-    described = []
+    methods: dict[str, list[LearnerInfo]] = {}
     for entry, variants in by_entry(study.learners).items():
         first = variants[0]
         what = KINDS.get(first.kind) if first.plain else None
-        what = what or (entry if len(variants) > 1 else words.labels[first.name])
-        described += [what] * len(variants)
-    parts = [f"{what} in {n} variants" if n > 1 else what for what, n in Counter(described).items()]
+        methods.setdefault(what or (entry if len(variants) > 1 else words.labels[first.name]), []).extend(variants)
+    parts = [_describe(what, variants) for what, variants in methods.items()]
     data = count(len(study.datasets), "dataset") if len(study.datasets) > 1 else f"the dataset {words.datasets[0]}"
     if len(study.learners) == 1:
         yield f"We evaluated {parts[0]} on {data}."
     else:
-        yield f"We compared {len(study.learners)} learners on {data}: {listing(parts, 15)}."
+        yield f"We compared {len(study.learners)} learners on {data}: {listing(parts, MOST_NAMED)}."
     validations = Counter(dataset.validation for dataset in study.datasets if dataset.validation)
     if len(validations) == 1 and validations.total() == len(study.datasets):
         yield f"Validation was by {words.validation}."
     elif validations:
         kinds = [f"{validation} ({count(n, 'dataset')})" for validation, n in validations.items()]
         yield f"Validation was by {listing(kinds, 4)}."
+    if len(study.learners) > 1 and not any(learner.source for learner in study.learners):
+        yield "All learners were trained and tested on the same splits."
     if any(learner.source for learner in study.learners):
         imported = sum(bool(learner.source) for learner in study.learners)
         whose = "The results" if imported == len(study.learners) else f"The results of {count(imported, 'learner')}"
@@ -108,7 +124,7 @@ def _design(words: Wording) -> Iterator[str]:
         how = f" ({words.pooling})" if words.pooling else ""
         yield f"We report {listing([metric.label for metric in analysis.metrics], 20)}{how}."
     if "learning_seconds" in analysis.costs:
-        yield words.timing
+        yield f"{words.timing} {words.unlike_times}".strip()
     if analysis.curves:
         shares = listing([f"{share:g}%" for share in analysis.curves.scores], 20)
         yield f"Learning curves use {shares} of each training set."

@@ -9,7 +9,7 @@ from runner.analysis.significance import pair_note
 from runner.report.charts.effects import Effect, draw_effects
 from runner.report.charts.matrix import MOST_WITH_FIGURES, Duel, draw_matrix
 from runner.report.document import Block, Cell, Details, Figure, Table, Value
-from runner.report.formats import count, number_cell, p_value
+from runner.report.formats import number_cell, p_value
 from runner.report.names import shorten
 from runner.report.sections.wording import CREDIBLE, Wording, capital, tally
 
@@ -41,7 +41,18 @@ def _remarks(words: Wording, family: Family) -> str:
         if family.name == ALL_PAIRS:
             who = f"{words.names([pairs[0].a, pairs[0].b])}" if len(pairs) == 1 else f"In {len(pairs)} pairs"
         lines.append(f"{capital(note)}." if len(pairs) == len(family.pairs) else f"{who}: {note}.")
-    return " ".join(lines + ["tests.csv has the other remarks."] * (len(remarks) > 6))
+    lines += ["tests.csv has the other remarks."] * (len(remarks) > 6)
+    if any(_interval_disagrees(pair, words.alpha) for pair in family.pairs):
+        lines.append(
+            "An interval and the unadjusted p can disagree near α: the test drops datasets without a difference, and "
+            "the interval keeps them."
+        )
+    return " ".join(lines)
+
+
+def _interval_disagrees(pair: Pair, alpha: float) -> bool:
+    _, low, high = pair.median
+    return pair.ties > 0 and not math.isnan(low) and (pair.p <= alpha) == (low <= 0 <= high)
 
 
 def family_table(words: Wording, measure: Measure, family: Family) -> Table:
@@ -53,22 +64,24 @@ def family_table(words: Wording, measure: Measure, family: Family) -> Table:
             scale.cell(pair.mean.value, signed=True),
             scale.cell(pair.median.value, signed=True),
             scale.interval(pair.median.low, pair.median.high),
-            Cell(p_value(pair.p, words.alpha), pair.p) if pair.n else None,
+            *[Cell(p_value(pair.p, words.alpha), pair.p) if pair.n else None] * (n_tests > 1),
             words.p_cell(pair.p_adjusted),
         ]
+    holm = f", with Holm's correction for {n_tests:,} tests" * (n_tests > 1)
+    p_columns = ["p", "Holm p"] if holm else ["p"]
     caption = (
         f"{capital(measure.label)}{words.protocol(cost=measure.name in words.analysis.costs)}: "
         f"{_subject(words, family)}. W/T/L counts the datasets on which the learner is better, equal and worse. "
         f"Differences{scale.difference_unit} are the learner's less the other's; the median is Hodges and Lehmann's, "
-        f"with its unadjusted {words.level} confidence interval. p is from Wilcoxon's two-sided signed-rank test, with "
-        f"Holm's correction for {count(n_tests, 'test')}; bold is significant at α = {words.alpha:g}."
+        f"with its unadjusted {words.level} confidence interval. p is from Wilcoxon's two-sided signed-rank test"
+        f"{holm}; bold is significant at α = {words.alpha:g}."
     )
     return Table(
         f"wilcoxon {measure.name} {'baseline' if family.name == BASELINE else family.name}",
         caption,
-        [*columns, "W/T/L", "Mean", "Median", f"{words.level} interval", "p", "Holm p"],
+        [*columns, "W/T/L", "Mean", "Median", f"{words.level} interval", *p_columns],
         rows,
-        groups=[*[""] * (n_keys + 1), *["Difference"] * 3, "", ""],
+        groups=[*[""] * (n_keys + 1), *["Difference"] * 3, *[""] * len(p_columns)],
         note=" ".join(filter(None, [_remarks(words, family), words.time_warning(measure)])),
         key_columns=n_keys,
     )
@@ -84,9 +97,9 @@ def bayesian_blocks(words: Wording, measure: Measure, family: Family) -> list[Bl
     if not rows:
         return []
     caption = (
-        f"Bayesian signed-rank test on {measure.label}: {_subject(words, family)}. The probability that the learner is "
-        f"better, practically equivalent (within {words.rope}) or worse; bold is at least {CREDIBLE:g}, and a row "
-        "without bold is undecided."
+        f"Bayesian signed-rank test on {measure.label}{words.protocol()}: {_subject(words, family)}. The probability "
+        f"that, over datasets like these, the learner is better, practically equivalent (within {words.rope}) or "
+        f"worse; bold is at least {CREDIBLE:g}, and a row without bold is undecided."
     )
     name = f"bayesian {measure.name} {'baseline' if family.name == BASELINE else family.name}"
     table = Table(name, caption, [*columns, "Better", "Equivalent", "Worse"], rows, key_columns=len(columns))

@@ -10,7 +10,7 @@ from runner.report.charts.ranks import draw_critical_difference
 from runner.report.document import Block, Details, Figure, Paragraph, Table, Value
 from runner.report.formats import count, number, number_cell
 from runner.report.names import shorten
-from runner.report.sections.wording import Wording, dataset_list
+from runner.report.sections.wording import Wording
 
 MOST_IN_DIAGRAM = 60
 MOST_PAIRS_LISTED = 120
@@ -60,9 +60,8 @@ def ranking_blocks(words: Wording, measure: Measure, ranking: Ranking) -> list[B
         sentences.append(f"Nemenyi's test separates {len(separated)} of the {len(pairs)} pairs.")
     elif pairs:
         sentences.append("Nemenyi's test, which has less power, cannot tell which pairs differ.")
-    if left_out := [words.names(ranking.left_out_learners), dataset_list(ranking.left_out_datasets)]:
-        sentences += [f"For lack of scores, this leaves out {names}." for names in left_out if names]
-    blocks: list[Block] = [Paragraph(" ".join(sentences))]
+    sentences.append(words.left_out(ranking.left_out_learners, ranking.left_out_datasets, "this leaves"))
+    blocks: list[Block] = [Paragraph(" ".join(sentences).strip())]
     if k <= MOST_IN_DIAGRAM:
         blocks.append(_diagram(words, measure, ranking, critical, name))
     if 0 < len(pairs) <= MOST_PAIRS_LISTED:
@@ -76,7 +75,7 @@ def ranking_blocks(words: Wording, measure: Measure, ranking: Ranking) -> list[B
             f"difference is {critical:.2f}, and bold is significant at α = {words.alpha:g}."
         )
         columns = ["Ranked ahead", "Ranked behind", "Difference in mean rank", "p"]
-        table = Table(f"nemenyi {name}", caption, columns, rows, key_columns=2)
+        table = Table(f"nemenyi {name}", caption, columns, rows, note=words.time_warning(measure), key_columns=2)
         blocks.append(Details(f"Nemenyi's test of {count(len(pairs), 'pair')}", [table]))
     return blocks
 
@@ -94,6 +93,7 @@ def _diagram(words: Wording, measure: Measure, ranking: Ranking, critical: float
         f"Mean ranks by {measure.label} of {_who(words, ranking)}, over {len(ranking.ranks)} datasets"
         f"{words.protocol(cost=measure.name in words.analysis.costs)}; 1 is best. {bars}"
     )
+    caption += f" {words.time_warning(measure)}".rstrip()
     draw = partial(draw_critical_difference, ranks=ranks, critical=critical, cliques=cliques)
     alt = f"Critical-difference diagram of {measure.label}; {next(iter(ranks))} has the best mean rank."
     return Figure(f"critical-difference {name}", caption, draw, alt=alt)

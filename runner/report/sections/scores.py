@@ -60,7 +60,7 @@ def scores_table(words: Wording, measure: Measure) -> Table:
             words.marks_key(measure),
             "? marks one that could not be tested." * any("?" in signs for signs in marks),
         ]
-        key.append(f"Win/tie/loss counts the significantly better, not different and worse than {words.baseline}.")
+        key.append("Win/tie/loss counts the datasets on which a learner is significantly better, neither, and worse.")
     columns, groups = learner_columns(words, learners)
     note = " ".join(filter(None, [*measure.notes, words.time_warning(measure)]))
     return Table(measure.name, " ".join(filter(None, key)), ["Dataset", *columns], rows, footer, ["", *groups], note)
@@ -110,7 +110,8 @@ def dataset_table(words: Wording, measure: Measure, dataset: str, tests: dict[st
         columns["Difference"] = [test and scale.cell(test.difference, signed=True) for test in found]
         columns[f"{words.level} interval"] = [test and scale.interval(test.low, test.high) for test in found]
         columns["p"] = [test and words.p_cell(test.p) for test in found]
-        key += [f"The difference{scale.difference_unit} is the mean over paired folds.", words.marks_key(measure)]
+        key += [f"The difference{scale.difference_unit} from {words.baseline} is the mean over paired folds."]
+        key.append(words.marks_key(measure))
     headings = [capital(scale.heading) if name == "score" else name for name in columns]
     rows = list(zip(*columns.values(), strict=True))
     return Table(f"{measure.name} on {dataset}", " ".join(filter(None, key)), headings, rows)

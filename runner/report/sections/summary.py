@@ -10,6 +10,7 @@ from runner.report.names import shorten
 from runner.report.sections.wording import Wording, about, best_first, dataset_list, tally
 
 MOST_WARNINGS = 4
+HOLM = ", with Holm's correction,"
 
 
 def summary_table(words: Wording) -> Table | None:
@@ -51,16 +52,16 @@ def summary_table(words: Wording) -> Table | None:
             columns.append((group, "p", [pair and words.p_cell(pair.p_adjusted) for pair in found]))
             key.append(
                 f"W/T/L counts the datasets with a better, equal and worse {headline.label} than the baseline; p is "
-                f"Wilcoxon's, with Holm's correction, and bold if significant at α = {words.alpha:g}."
+                f"Wilcoxon's{HOLM * (len(pairs) > 1)} and bold if significant at α = {words.alpha:g}."
             )
     key += dict.fromkeys(filter(None, map(words.definition, analysis.metrics)))
-    notes = [f"For lack of scores, means and ranks leave out {dataset_list(overall.left_out_datasets)}."] * bool(
-        overall.left_out_datasets
-    )
+    notes = [words.left_out(overall.left_out_learners, overall.left_out_datasets, "means and ranks leave")]
+    if overall.left_out_datasets and len(datasets) > 1 and headline.family(BASELINE):
+        notes.append("W/T/L and p use every dataset on which the two learners have a score.")
     if times := analysis.costs.get("learning_seconds"):
         add(times)
-        key.append("Time is per fit.")
-        notes.append(words.mixed_machines)
+        key.append("Learning time is per fit.")
+        notes.append(words.unlike_times)
     if len(order) > 1:
         key.insert(1, "The best of each column is in bold.")
     groups, headings, cells = zip(*columns, strict=True)

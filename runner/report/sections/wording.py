@@ -218,8 +218,27 @@ class Wording:
             )
         return f"These times were measured on different machines ({listing(named, 3)}), so they are not comparable."
 
+    @cached_property
+    def unlike_times(self) -> str:
+        """`mixed_machines`, and a warning of the learners that ran in Weka's jar."""
+        in_java = [learner.name for learner in self.study.learners if learner.kind == "weka" and not learner.source]
+        java = f"For {self.names(in_java)}, run in Weka itself, the time includes starting Java and predicting."
+        return " ".join(filter(None, [self.mixed_machines, java * bool(in_java)]))
+
     def time_warning(self, measure: Measure) -> str:
-        return self.mixed_machines if measure.name == "learning_seconds" else ""
+        return self.unlike_times if measure.name == "learning_seconds" else ""
+
+    def left_out(self, learners: list[str], datasets: list[str], what: str) -> str:
+        """A sentence, or nothing. ``what`` comes with its verb: "the means leave"."""
+        parts = [
+            f"the {noun}{'s' * (len(names) > 1)} {listed}"
+            for noun, names, listed in (
+                ("learner", learners, self.names(learners)),
+                ("dataset", datasets, dataset_list(datasets)),
+            )
+            if names
+        ]
+        return f"For lack of scores, {what} out {', and '.join(parts)}." if parts else ""
 
     def marks_key(self, measure: Measure | None) -> str:
         """What Weka's marks mean."""
