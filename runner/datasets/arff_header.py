@@ -104,7 +104,8 @@ def _attribute(tokens: list[str]) -> Attribute:
         try:
             DatePattern(pattern)
         except ValueError as error:
-            raise LineError(str(error)) from None
+            hint = "; a name with spaces needs quotes" if _NUMERIC.fullmatch(pattern.lower()) else ""
+            raise LineError(f"{error}{hint}") from None
         return Attribute(name, "date", date_pattern=pattern)
     raise LineError(
         f"{quoted(name)} has the unknown type {quoted(unquote(tokens[1]))}; the types are numeric, {{a,b}}, string, "

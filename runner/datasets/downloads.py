@@ -68,7 +68,9 @@ def _fetch(url: str, path: Path, source: str, limits: Limits) -> None:
                 file.write(chunk)
             if not file.tell():
                 raise InputError(f"{source}: the server sent an empty file")
-    except requests.RequestException as error:
+    except InputError:
+        raise
+    except (requests.RequestException, ValueError) as error:  # the second for a malformed address
         causes = {
             requests.Timeout: f"no answer within {TIMEOUT_SECONDS} s",
             requests.exceptions.SSLError: "the server's certificate was not accepted",
@@ -102,7 +104,8 @@ def fetch_openml(source: str, limits: Limits) -> OpenmlDataset:
             pass
         raise InputError(f"{source}: the server's answer does not describe a dataset with a file to download")
 
-    description = described(download(f"{server}/api/v1/json/data/{number}", source, limits, described))
+    described_in = download(f"{server}/api/v1/json/data/{number}", source, limits, described)
+    description = described(described_in)
 
     def verify(path: Path) -> None:
         with path.open("rb") as file:
@@ -110,8 +113,13 @@ def fetch_openml(source: str, limits: Limits) -> OpenmlDataset:
         if digest != (description.get("md5_checksum") or digest):
             raise InputError(f"{source}: the download does not have the checksum that OpenML states; try again")
 
+    try:
+        path = download(description["url"], source, limits, verify)
+    except InputError:
+        described_in.unlink(missing_ok=True)  # its address or checksum may be what is wrong
+        raise
     return OpenmlDataset(
-        path=download(description["url"], source, limits, verify),
+        path=path,
         targets=_names(description.get("default_target_attribute")),
         ignored=_names(description.get("row_id_attribute")) + _names(description.get("ignore_attribute")),
         status=str(description.get("status", "active")),

@@ -3,8 +3,9 @@
 import os
 import re
 from pathlib import PurePosixPath
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
+_AROUND_URL_PATH = re.compile(r"^\w+://[^/?#]*|[?#].*")
 _COMPRESSION = re.compile(r"\.(gz|bz2|xz|zip)$", re.IGNORECASE)
 _TRAIN = re.compile(r"(?<![a-zA-Z])(?i:train(ing)?|tra|trn)(?![a-z])|Train(ing)?(?![a-z])")
 _TEST = re.compile(r"(?<![a-zA-Z])(?i:test(ing)?|tst|tes)(?![a-z])|Test(ing)?(?![a-z])")
@@ -16,7 +17,7 @@ def is_url(path: str) -> bool:
 
 
 def _file(path: str) -> PurePosixPath:
-    path = unquote(urlsplit(path).path).rstrip("/") if is_url(path) else path.replace("\\", "/")
+    path = unquote(_AROUND_URL_PATH.sub("", path)).rstrip("/") if is_url(path) else path.replace("\\", "/")
     return PurePosixPath(_COMPRESSION.sub("", path))
 
 

@@ -36,9 +36,13 @@ def summarise(dataset: Dataset) -> str:
         lines.append(f"Class {_printable(str(dataset.y.name))}: {_some(counts, 20)}")
     if dataset.weights is not None:
         lines.append(f"Rows have weights, which sum to {dataset.weights.sum():g}")
-    remarks = [f"Note: {note}" for note in dataset.notes]
-    remarks += [f"Warning: {warning}" for warning in dataset.warnings + suspicions(dataset)]
-    return "\n\n".join(filter(None, ["\n".join(lines), describe_columns(dataset, most=None), "\n".join(remarks)]))
+    said = remarks(dataset) + [f"Warning: {doubt}" for doubt in suspicions(dataset)]
+    return "\n\n".join(filter(None, ["\n".join(lines), describe_columns(dataset, most=None), "\n".join(said)]))
+
+
+def remarks(dataset: Dataset) -> list[str]:
+    """The notes and warnings from reading it, a line each."""
+    return [f"Note: {note}" for note in dataset.notes] + [f"Warning: {warning}" for warning in dataset.warnings]
 
 
 def describe_columns(dataset: Dataset, most: int | None = 60) -> str:

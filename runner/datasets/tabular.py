@@ -1,5 +1,6 @@
 """CSV, TSV and xlsx files as tables."""
 
+import re
 from collections.abc import Collection
 from pathlib import Path
 
@@ -25,7 +26,18 @@ _FOREIGN = {
     b"<?xml": "XML, not a data file; in Weka, save the data as ARFF",
     b"\xac\xed\x00\x05": "a serialised Java object; in Weka, save the data as ARFF",
 }
-_SUMMARY_WORDS = frozenset(["total", "totals", "grand total", "sum", "mean", "average"])
+_FOREIGN_TEXT = {
+    r"(?i)\s*<(!doctype html|html)": "a web page; download the raw file",
+    r"version https://git-lfs": "a Git LFS pointer; fetch the data with `git lfs pull`",
+    r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:': "JSON; save it as CSV",
+    r"[-+]?[\d.]++( \d++:[-+\d.eE]++){2}": "in LIBSVM's format; in Weka, save the data as ARFF",
+}
+_SUMMARY_WORDS = frozenset(
+    ["total", "totals", "grand total", "sum", "mean", "average", "summe", "gesamt", "gesamtergebnis", "mittelwert"]
+)
+_COMMA_NUMBER = re.compile(r"[-+]?[\d.]*+,\d[\d.,]*+")
+_INDEX_NAMES = ("", "Unnamed: 0")
+"""The second is what pandas calls its own index after reading it back."""
 
 
 def read_rows(
@@ -80,29 +92,38 @@ def parse_table(content: str | bytes, source: str, spec: DatasetSpec, limits: Li
     remarks: list[str] = []
     if isinstance(content, bytes):
         rows, separator = sheet_rows(content, source, spec.sheet, limits, remarks), ""
+    elif foreign := next((what for start, what in _FOREIGN_TEXT.items() if re.match(start, content[:1000])), None):
+        raise InputError(f"{source}: this is {foreign}")
     elif "\0" in content:
         line = content.count("\n", 0, content.index("\0")) + 1
         raise InputError(f"{source}, line {line}: a NUL character, which text does not have")
     else:
         rows, separator = split_rows(unify_line_ends(content), source, spec.separator, limits)
-    table = find_table(rows, source, spec.header, limits)
-    table.separator = separator
+    table = find_table(rows, source, separator, spec.header, limits)
     table.warnings += remarks
     return table
 
 
 def drop_margins(table: Table, spec: DatasetSpec) -> None:
     """Remove what is in the table but is not data: a last row of totals, and the index that pandas and R add."""
-    first = table.cells[:, 0]
-    if len(first) > 2 and first[-1].lower().rstrip(":") in _SUMMARY_WORDS and (first == first[-1]).sum() == 1:
+    first, (label, *others) = table.cells[:, 0], table.cells[-1].tolist()
+    has_labels = any(cell[:1].isalpha() and (table.cells[:-1, j] == cell).any() for j, cell in enumerate(others, 1))
+    if (
+        len(first) > 2
+        and label.lower().rstrip(":") in _SUMMARY_WORDS
+        and (first == label).sum() == 1
+        and not has_labels
+    ):
         table.warnings.append(
-            f"{table.where(len(first) - 1)} starts with {quoted(first[-1])} and is left out as a summary."
+            f"{table.where(len(first) - 1)} starts with {quoted(label)} and is left out as a summary."
         )
         table.keep_rows(slice(-1))
-    if table.names[0] == "":
-        table.names[0] = "column1"
-        is_index = len(set(table.cells[:, 0].tolist())) == len(table.cells)
-        if "column1" in table.names[1:] or (is_index and "column1" not in (spec.class_, spec.group, *spec.drop)):
+    if table.names[0] in _INDEX_NAMES:
+        name, first = table.names[0] or "column1", table.cells[:, 0]
+        is_index = np.strings.isdecimal(first).all() or len(set(first.tolist())) == len(first)
+        is_wanted = name in (spec.class_, spec.group, *spec.drop, *spec.nominal, *spec.missing, *spec.dates)
+        table.names[0] = name
+        if name in table.names[1:] or (is_index and not is_wanted):
             table.notes.append("The first column has no name and is left out as a row index.")
             table.names, table.cells = table.names[1:], table.cells[:, 1:]
 
@@ -115,6 +136,14 @@ def stack(tables: list[Table]) -> Table:
     sources = [table.sources[0][1] for table in tables]
     for header, source in zip(headers, sources, strict=True):
         check_same_header(headers[0], header, sources[0], source)
+    if len({table.separator for table in tables}) > 1:
+        for table, source in zip(tables, sources, strict=True):
+            with_commas = table.cells[np.strings.find(table.cells, ",") >= 0].tolist()
+            if number := next(filter(_COMMA_NUMBER.fullmatch, with_commas), None):
+                raise InputError(
+                    f"{source}: the files of this dataset have different separators, so {quoted(number)} may not "
+                    "mean the same in each; save them all in one way"
+                )
     starts = np.cumsum([0, *(len(table.cells) for table in tables)]).tolist()
     return Table(
         tables[0].names,

@@ -20,6 +20,7 @@ _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _FILLED_LINE = re.compile(r"[^\n]+\n?")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
 _SINGLE_QUOTED = re.compile(r"(?:^|[,;\t|])'(?:[^'\\\n]|\\.)*+'(?:$|[,;\t|])", re.MULTILINE)
+_ESCAPED_QUOTE = re.compile(r'\\"\w')
 _DOUBLE_QUOTED = re.compile(r'(?:^|[,;\t|]) *"', re.MULTILINE)
 
 
@@ -31,6 +32,8 @@ def split_rows(text: str, source: str, separator: str | None, limits: Limits) ->
     dialect: dict[str, Any] = {"skipinitialspace": True}
     if _SINGLE_QUOTED.search(head := "".join(sample)) and not _DOUBLE_QUOTED.search(head):  # as Weka saves CSV
         dialect |= {"quotechar": "'", "escapechar": "\\"}
+    elif _ESCAPED_QUOTE.search(text):  # as R's write.table has it
+        dialect["escapechar"] = "\\"
     separator = separator or (hint[1] if hint else _find_separator(sample, dialect))
     if separator in "\"'\\\r\n":
         raise InputError(f"{source}: {separator!r} cannot be a separator")
@@ -52,7 +55,7 @@ def _find_separator(sample: list[str], dialect: dict[str, Any]) -> str:
             return 0
 
     best = max(_SEPARATORS, key=regular_rows)
-    if regular_rows(best) <= len(sample) / 2 and regular_rows(" ") > 0.8 * len(sample):
+    if regular_rows(best) <= len(sample) / 2 and regular_rows(" ") >= 0.75 * len(sample):
         return " "
     return best if regular_rows(best) else ","
 

@@ -15,7 +15,9 @@ from runner.datasets.text import quoted
 from runner.errors import InputError
 from runner.settings import Limits
 
-MISSING_WORDS = frozenset(["", "?", "na", "n/a", "#n/a", "n.a.", "nan", "null", "<na>", "-", "--", "–", "—", "."])
+MISSING_WORDS = frozenset(
+    ["", "?", "na", "n/a", "n.a.", "nan", "nat", "null", "<na>", "#n/a", "#nv", "#null!", "-", "--", "–", "—", "."]
+)
 """In lower case, what stands for a missing value among numbers or dates."""
 _TEXT = np.dtypes.StringDType()
 _NUMERAL = re.compile(r"[-+−]?[.,]?\d[\d.,\s'/:T-]*(?:[eE][-+]?\d+)?%?")
@@ -45,7 +47,7 @@ class Table:
         self.cells, self.lines = self.cells[rows], self.lines[rows]
 
 
-def find_table(rows: Iterator[Row], source: str, header: bool | None, limits: Limits) -> Table:
+def find_table(rows: Iterator[Row], source: str, separator: str, header: bool | None, limits: Limits) -> Table:
     """``header`` says whether the table's first row holds names; None leaves that to its content."""
     filled = (row for row in rows if "".join(row[1]).strip() and not row[1][0].startswith("```"))
     sample = [(line, [cell.strip() for cell in cells]) for line, cells in islice(filled, 200)]
@@ -53,15 +55,24 @@ def find_table(rows: Iterator[Row], source: str, header: bool | None, limits: Li
         raise InputError(f"{source}: the file is empty")
     top = _first_row(sample)
     (line, first), below = sample[top], sample[top + 1 :]
-    if _has_row_names(first, [cells for _, cells in below]):
+    if _has_row_names(first, [cells for _, cells in below], separator):
         first = ["", *first]
+    elif first[0] == "#" and below and all(len(cells) == len(first) - 1 for _, cells in below):  # NumPy's header
+        first = first[1:]
     width = min(len(first), max(_extent(cells) for cells in [first, *(cells for _, cells in below)]))
     remarks = sample[:top]
     table = _collect(_less_remarks(chain([(line, first)], below, filled), remarks, width), width, source, limits)
+    table.separator = separator
+    has_names = header or (header is None and not _starts_with_data(table.cells))
+    while not has_names and top and _is_thin_row(sample[top - 1][1], table.cells):
+        top -= 1
+        line, cells = remarks.pop(top)
+        table.cells = np.concatenate([np.array([cells[:width]], _TEXT), table.cells])
+        table.lines = np.append(line, table.lines)
     if remarks:
         shown = ", ".join(f"line {line} {quoted(' '.join(filter(None, cells)))}" for line, cells in remarks[:5])
         table.notes.append(f"Skipped, as not part of the table: {shown}{' and more' * (len(remarks) > 5)}.")
-    if header or (header is None and not _starts_with_data(table.cells)):
+    if has_names:
         _take_names(table, source)
         return table
     table.names = [f"column{number}" for number in range(1, width + 1)]
@@ -82,14 +93,22 @@ def _count(cells: list[str]) -> int:
     return len(cells) - cells.count("")
 
 
-def _has_row_names(header: list[str], rows: list[list[str]]) -> bool:
-    """Whether the rows start with rising numbers that have no header cell, as R's write.table leaves them."""
-    are_numbered = all(len(cells) == len(header) + 1 and re.fullmatch("[0-9]{1,9}", cells[0]) for cells in rows)
-    return (
-        are_numbered
-        and any(cells[-1] for cells in rows)
-        and len(rows) > 4
-        and all(int(a[0]) < int(b[0]) for a, b in pairwise(rows))
+def _has_row_names(header: list[str], rows: list[list[str]], separator: str) -> bool:
+    """Whether the rows start with names that have no header cell, as R's write.table leaves them."""
+    if len(rows) < 3 or any(len(cells) != len(header) + 1 for cells in rows) or not any(cells[-1] for cells in rows):
+        return False
+    names = [cells[0] for cells in rows]
+    are_numbers = all(re.fullmatch("[0-9]{1,9}", name) for name in names)
+    if separator == ",":  # where an unquoted decimal comma has the same effect
+        return are_numbers and len(rows) > 4 and all(int(a) < int(b) for a, b in pairwise(names))
+    return len(set(names)) == len(names) and (are_numbers or not any(map(_NUMERAL.fullmatch, names)))
+
+
+def _is_thin_row(cells: list[str], below: np.ndarray) -> bool:
+    """Whether a line above a table without a header is a row with many gaps, rather than a title."""
+    width = below.shape[1]
+    return _extent(cells) <= width <= len(cells) and _starts_with_data(
+        np.concatenate([np.array([cells[:width]], _TEXT), below[:200]])
     )
 
 

@@ -44,19 +44,19 @@ class NumberReader:
 
     def __init__(self, table: Table, decimal: str | None = None) -> None:
         self._table, self._decimal = table, decimal
+        self._has_warned = False
         self.comma_columns: list[str] = []
         """The columns that were read with decimal commas."""
 
     def read(self, name: str, cells: np.ndarray) -> np.ndarray:
         """The values, with NaN for every cell that is not a number."""
-        if self._decimal != "," and (values := _plain_numbers(cells)) is not None:
-            may_be_thousands = not self._decimal and self._has_commas and "," in self._table_marks
-            if not (may_be_thousands and (np.strings.find(cells, ".") >= 0).any()):
-                return values
+        plain = None if self._decimal == "," else _plain_numbers(cells)
+        if plain is not None and (self._decimal or not self._may_group_by_points or _lack(cells, ".")):
+            return plain
         codes, distinct = pd.factorize(cells.astype(object))
         point, comma = _both_ways(distinct.tolist())
         mark = self._decimal or _shown_mark(point, comma)
-        if mark is None and (differ := np.flatnonzero(np.abs(point - comma) > 0)).size:
+        if mark is None and (differ := np.flatnonzero((point < comma) | (point > comma))).size:
             mark = self._break_tie(name, distinct[differ[0]], int(np.argmax(codes == differ[0])))
         values = comma if mark == "," else point
         is_percent = np.array([cell.endswith("%") for cell in distinct], bool)
@@ -79,7 +79,13 @@ class NumberReader:
             return next(iter(marks))
         if "," in cell and not marks and self._table.separator == ";":
             return ","
-        if "." in cell and marks != {","}:
+        if "." in cell and marks != {","} and (marks or self._table.separator != ";"):
+            if not marks and self._table.separator == "\t" and not self._has_warned:
+                self._has_warned = True
+                self._table.warnings.append(
+                    f"{quoted(cell)} in {quoted(name)} is read with a decimal point. "
+                    'Set decimal = "." to confirm that, or decimal = "," if the point marks thousands.'
+                )
             return "."
         raise InputError(
             f"{self._table.where(row)}: {quoted(cell)} in {quoted(name)} may have decimals or thousands; "
@@ -92,8 +98,11 @@ class NumberReader:
         return cells[:: cells.size // 50_000 + 1]
 
     @cached_property
-    def _has_commas(self) -> bool:
-        return bool((np.strings.find(self._sample, ",") >= 0).any())
+    def _may_group_by_points(self) -> bool:
+        """Whether the table has decimal commas, or the separator that goes with them and no sure decimal point."""
+        if self._table.separator in (";", "\t") and not self._table_marks:
+            return True
+        return not _lack(self._sample, ",") and "," in self._table_marks
 
     @cached_property
     def _table_marks(self) -> set[str]:
@@ -115,7 +124,11 @@ def _plain_numbers(cells: np.ndarray) -> np.ndarray | None:
         values[known] = cells[known].astype(np.float64)
     except ValueError:
         return None
-    return values if np.isfinite(values[known]).all() and not (np.strings.find(cells, "_") >= 0).any() else None
+    return values if np.isfinite(values[known]).all() and _lack(cells, "_") else None
+
+
+def _lack(cells: np.ndarray, character: str) -> bool:
+    return bool((np.strings.find(cells, character) < 0).all())
 
 
 def _both_ways(cells: list[str]) -> tuple[np.ndarray, np.ndarray]:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,9 @@ from runner.datasets.tabular_numbers import NumberReader, read_number
 from runner.datasets.text import quoted
 from runner.errors import InputError
 
-_MISSING_LABELS = frozenset(["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>"])
+_MISSING_LABELS = frozenset(["NA", "N/A", "n/a", "#N/A", "#NV", "#NULL!", "NaN", "nan", "NULL", "null", "<NA>"])
+_INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]{3,}[!?]|#{3,}")
 _SWITCHES = ({"true", "false"}, {"yes", "no"})
 _LONG_OR_PADDED = re.compile(r"-?(0\d+|\d{16,})")
 _WITH_UNIT = re.compile(r"-?[\d.,]+ ?[^\d\s+-]{1,6}")
@@ -49,10 +51,25 @@ def plainly_classes(values: np.ndarray) -> bool:
     """
     known = values[~np.isnan(values)]
     distinct = np.unique(known)
-    if len(distinct) <= 2 or (distinct % 1).any():
+    if len(distinct) <= 2 or (distinct != distinct.round()).any():
         return 0 < len(distinct) <= 2
     are_counted = distinct[0] in (0, 1) and distinct[-1] - distinct[0] < 1.1 * len(distinct)
     return len(known) >= 2 * len(distinct) and (len(distinct) <= 20 or bool(are_counted))
+
+
+def _number_labels(written: list[str], numbers: list[float]) -> list[str | None]:
+    """A label per distinct cell: its number, unless the spelling tells codes apart.
+
+    >>> _number_labels(["1.0", "1", "007", "2.50", "250.1", "250.10"], [1, 1, 7, 2.5, 250.1, 250.1])
+    ['1', '1', '007', '2.5', '250.1', '250.10']
+    """
+    spellings = Counter(number for number in numbers if number % 1)
+    return [
+        None
+        if np.isnan(number)
+        else (cell if _LONG_OR_PADDED.fullmatch(cell) or spellings[number] > 1 else number_label(number))
+        for cell, number in zip(written, numbers, strict=True)
+    ]
 
 
 class _Typer:
@@ -74,6 +91,10 @@ class _Typer:
         words = {cell for cell in others if cell.lower() not in MISSING_WORDS}
         if name in self._spec.nominal:
             return self._nominal(name, cells, None if words else values)
+        if words and all(map(_INFINITY.fullmatch, words)) and not np.isnan(values).all():
+            for word in words:
+                values[cells == word] = float(word)
+            others, words = others - words, set()
         if not words:
             return self._numbers(name, cells, values, others)
         is_dated = sum(bool(DATE_START.match(word)) for word in words) > len(words) / 2
@@ -122,13 +143,15 @@ class _Typer:
         row = int(is_word.argmax())
         are_measured = distinct > 10 or (distinct > 2 and bool((numbers % 1).any()))
         is_rare = count <= max(1, len(numbers) / 10) < len(numbers) and name not in self._classes
-        if is_rare or (are_measured and (len(words) <= 3 or count <= len(numbers) / 4)):
+        are_errors = all(map(_SPREADSHEET_ERROR.fullmatch, words))
+        if is_rare or are_errors or (are_measured and (len(words) <= 3 or count <= len(numbers) / 4)):
+            advice = "Correct it" + ", delete the line if it is a second header" * (row == 0)
             raise InputError(
                 f"{self._table.where(row)}: {quoted(cells[row])} in {quoted(name)} is not a number like the "
-                f"{len(numbers):,} others. Correct it, or give the dataset the key missing = "
+                f"{len(numbers):,} others. {advice}, or give the dataset the key missing = "
                 f"{{ {quoted(name)} = [{quoted(cells[row])}] }} or nominal = [{quoted(name)}]"
             )
-        if count < len(numbers):
+        if count < len(numbers) or len(words) <= min(distinct, 3):
             self._table.warnings.append(
                 f"{quoted(name)} mixes numbers with words, such as {quoted(cells[row])}, so it is not read as numbers. "
                 "List it under `nominal` to confirm that, or list the words under `missing`."
@@ -143,10 +166,7 @@ class _Typer:
             order = [label for label in labels if label is not None]
         else:
             numbers = values[np.unique(codes, return_index=True)[1]].tolist()
-            labels = [
-                None if np.isnan(number) else cell if _LONG_OR_PADDED.fullmatch(cell) else number_label(number)
-                for cell, number in zip(written, numbers, strict=True)
-            ]
+            labels = _number_labels(written, numbers)
             order = [
                 label for _, label in sorted((n, label) for n, label in zip(numbers, labels, strict=True) if label)
             ]
@@ -176,7 +196,8 @@ class _Typer:
     def _warn_of_twins(self, name: str, labels: list[str]) -> None:
         alike = defaultdict(list)
         for label in labels:
-            plain = unicodedata.normalize("NFKC", label).casefold()
+            plain = unicodedata.normalize("NFKC", label).casefold().replace("’", "'")
+            plain = re.sub(r"^(-?\d+[.,]\d*[1-9])0+$", r"\1", plain)
             alike[" ".join(plain.rstrip(".").lstrip("0").split())].append(label)
         if twins := next((group for group in alike.values() if len(group) > 1), None):
             self._table.warnings.append(

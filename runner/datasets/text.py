@@ -19,6 +19,7 @@ from runner.settings import DEFAULT_LIMITS, Limits
 
 ZIP_MAGIC = b"PK\x03\x04"
 UNZIP_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _BZIP2_MAGIC = re.compile(rb"BZh[1-9]1AY&SY")
 
 
@@ -86,7 +87,8 @@ def decode(data: bytes, source: str, encoding: str | None = None) -> str:
         except UnicodeError as error:
             line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
             raise InputError(f"{source}, line {line}: the text is not in the encoding {encoding}") from None
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    # With no sample to judge by, the first encoding that fits wins; by its letters, UTF-8 can pass for Windows-1252.
+    match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
     if match is None or str(match).count("\0", 0, 1000) > 4:
         raise InputError(
             f"{source}: not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8, or set the dataset's `encoding`"
