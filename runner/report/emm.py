@@ -8,7 +8,7 @@ import pandas as pd
 from runner.emm.findings import Findings, Subgroup, assemble, subgroups_frame
 from runner.report.csv_files import to_csv
 from runner.report.document import Block, Details, Link, Paragraph, Section, Table, Value
-from runner.report.emm_published import best_subgroups_table, datasets_table
+from runner.report.emm_published import best_subgroups_table, datasets_table, papers_subgroups_table
 from runner.report.emm_subgroup import edge_records, rows_frame, rows_path, subgroup_blocks
 from runner.report.emm_tables import without_empty_columns
 from runner.report.emm_words import MEASURES, constancy_caveat, permutation_cell, small_p_cell, verdict
@@ -174,6 +174,8 @@ def _dataset_blocks(findings: Findings, stem: str, alpha: float) -> list[Block]:
                 "valid."
             )
         blocks.append(table)
+        if published := papers_subgroups_table(findings, f"{stem}-listed-published"):
+            blocks.append(published)
     for position, (subgroup, name, file_stem) in enumerate(_portrayed(findings, stem)):
         inner = subgroup_blocks(findings, subgroup, f"{name} of {findings.dataset}", file_stem, alpha)
         summary = f"{name.capitalize()}: {shorten(subgroup.description, 120)}"

@@ -55,6 +55,29 @@ def datasets_table(all_findings: list[Findings]) -> Table:
     )
 
 
+def papers_subgroups_table(findings: Findings, name: str) -> Table | None:
+    """The listed subgroups that are the paper's, with its figures. Its qualities are all of the weighted measure."""
+    paper = _in_paper(findings)
+    if not paper or findings.settings.quality != "weed":
+        return None
+    known = {row["description"]: row for row in _published("subgroups") if row["dataset"] == paper["dataset"]}
+    rows: list[list[Value]] = [
+        [position, ours.size, number_cell(ours.quality, 3), row["rank"], row["size"], number_cell(row["quality"], 3)]
+        for position, ours in enumerate(findings.listed, 1)
+        if (row := known.get(ours.description))
+    ]
+    if not rows:
+        return None
+    return Table(
+        name,
+        f"The listed subgroups of {findings.dataset} that {_PAPER} report in section IV-B, with their figures.",
+        ["No.", "Size", "Quality", "Rank", "Size", "Quality"],
+        rows,
+        groups=["", *["This run"] * 2, *["Published"] * 3],
+        note="The descriptions are approximate: the paper rounds its cuts and shortens the attributes' names.",
+    )
+
+
 def best_subgroups_table(all_findings: list[Findings], alpha: float) -> Table:
     """Table II, with the permutation test beside it."""
     rows: list[list[Value]] = []

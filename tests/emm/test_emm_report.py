@@ -1,5 +1,6 @@
 import io
 import json
+import tomllib
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from runner.report.document import Bullets, Figure, Link, Paragraph, Table, walk
 from runner.report.emm import emm_answer, emm_files, emm_headline, emm_methods, emm_sections
 from runner.report.emm_words import refits_disagree
 from runner.report.render.pictures import render
+from runner.shipped import DATA
 from runner.study import Study, TaskResult
 
 SETTINGS = EmmSettings(top=10, refits=4, draws=10, permutations=19, leading=2, beam_width=50)
@@ -142,17 +144,31 @@ def test_published_figures_stand_only_beside_the_papers_data(emotions, load_prob
         assert len(table(Study("", minings=[mine(problem, settings, "emotions")]), "emm-best-subgroups")) == 1
 
 
+def test_the_shipped_experiment_lists_the_papers_subgroups_and_gets_its_figures(load_problem, mine):
+    shipped = tomllib.loads((DATA.parent / "experiments" / "emm_2010.toml").read_text("utf-8"))["emm"]["datasets"]
+    listed = {entry["path"]: entry["subgroups"] for entry in shipped if "subgroups" in entry}
+    for path, expected in {
+        "builtin:emotions": [["2", "84", "1", "94", "0.675"]],
+        "builtin:yeast": [["2", "677", "1", "681", "0.437"], ["3", "529", "5", "530", "0.369"]],
+    }.items():
+        problem = load_problem(path, subgroups=[listed[path][0].split(" and ")[0], *listed[path]])
+        rows = table(Study("", minings=[mine(problem, QUICK)]), "data-listed-published")
+        assert [row[:2] + row[3:] for row in rows] == expected
+    other = Study("", minings=[mine(problem, QUICK.model_copy(update={"quality": "edit_distance"}))])
+    assert "data-listed-published" not in [table.name for table in blocks(other, Table)]
+
+
 def test_tests_that_were_not_run_get_no_columns(study, study_of, planted):
     def headings(study):
-        return {table.name: table.headings() for table in [emm_headline(study), *blocks(study, Table)]}
+        return {table.name: list(table.columns) for table in [emm_headline(study), *blocks(study, Table)]}
 
     untested = study_of(*planted[:2], QUICK)
     assert headings(untested)["emm-headline"] == ["Dataset", "Subgroup", "Size", "Quality"]
     assert headings(untested)["emm-best-subgroups"] == ["Dataset", "Size", "Quality"]
     assert headings(untested)["sites-leading"] == ["Rank", "Rows where", "Size", "Quality", "SD", "Distance"]
     assert not any("permutation" in table.caption for table in blocks(untested, Table))
-    assert headings(study)["emm-best-subgroups"][-2:] == ["Shuffled searches Mean", "Shuffled searches p"]
-    assert headings(study)["sites-leading"][6:8] == ["p", "p, subsets Normal"]
+    assert headings(study)["emm-best-subgroups"][3:] == ["Mean", "SD", "p", "Mean", "SD", "p", "Mean", "p"]
+    assert headings(study)["sites-leading"][6:8] == ["p", "Normal"]
 
 
 @pytest.mark.parametrize(
