@@ -3,7 +3,10 @@
 import re
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import stats
 
 from runner.analysis.comparison import analyse
@@ -180,3 +183,38 @@ def test_the_references_are_the_works_that_the_methods_cite(make_study):
     methods, references = text.split("## Methods")[1].split("## Reproducing")[0].split("### References")
     cited = sorted(re.findall(r"\b(?:19|20)\d\d\b", methods))
     assert cited == sorted(re.findall(r"\((\d{4})\)\.", references)) == ["1979", "1993", "2003", "2006", "2017"]
+
+
+def test_times_from_wekas_jar_are_flagged_wherever_they_appear(make_study):
+    report = Report(make_study(steady(7, 0, 5, 9), ["A", "B", LearnerInfo("J48", "weka", "J48")]))
+    warning = "For J48, run in Weka itself, the time includes starting Java"
+    for name in ("summary", "learning_seconds", "wilcoxon learning_seconds baseline"):
+        assert warning in report.tables[name].note
+    assert warning in report.text.split("## Methods")[1] and "Learning takes" not in report.summary
+
+
+def test_the_values_of_a_setting_that_matter_are_named(make_study):
+    summary = Report(make_study(steady(9, 0, 0, 5, -5), grid("knn", 1, 3, 5, 7))).summary
+    assert "accuracy is significantly higher with 5, and lower with 7, and stays within ±1 point with 3" in summary
+
+
+@settings(max_examples=25, deadline=None)
+@given(st.integers(0, 10_000), st.integers(2, 5), st.integers(2, 14), st.sampled_from(["higher", "lower"]))
+def test_the_opening_sentences_agree_with_scipy(make_score_table, seed, k, n, better):
+    rng, names = np.random.default_rng(seed), "ABCDE"[:k]
+    scores = rng.normal(50, 3, k) + rng.normal(0, 2, (n, k))
+    summary = Report(make_score_table({f"d{d}": row for d, row in enumerate(scores.tolist())}, names, better)).summary
+    gains = scores if better == "higher" else -scores
+    first, second = np.argsort(-gains.mean(axis=0))[:2]
+    wins = (gains[:, first] > gains[:, second]).sum()
+    assert f"{names[first]} has the {better[:-2]}est mean score" in summary
+    assert f"{names[first]} beats {names[second]} on {wins} of {n} datasets" in summary
+
+    def p(a, b):
+        return stats.wilcoxon(gains[:, a], gains[:, b]).pvalue
+
+    family = [(a, b) for a in range(k) for b in range(a) if b == 0 or 0 not in (first, second)]
+    ordered = sorted(p(*pair) for pair in family)
+    holm = max((len(ordered) - place) * each for place, each in enumerate(ordered) if each <= p(first, second))
+    verdict, printed = re.search(r"which is (not )?significant[^(]*\(p [=<] ([\d.]+)", summary).groups()
+    assert (verdict is None, float(printed)) == (holm <= 0.05, pytest.approx(min(holm, 1), abs=0.001))

@@ -45,11 +45,13 @@ def format_table(table: Table, label: str) -> str:
         row_parts = _split_rows(body, columns, part, room)
         for rows in row_parts:
             floats.append(_tabular(columns, part, rows, foot if rows is row_parts[-1] else [], SIZES[size]))
+    bold = any(cell.bold for row in body for cell in row)
+    across = "; bold is decided over all parts" * (len(floats) > 1 and bold)
     lines = [r"% Needs \usepackage{booktabs}. arff-runner writes this file anew with each report: edit a copy."]
     for index, tabular in enumerate(floats):
         if index and index % FLOATS_AT_ONCE == 0:
             lines.append(r"\clearpage")
-        caption = escape(table.caption) + (f" Part {index + 1} of {len(floats)}." if len(floats) > 1 else "")
+        caption = escape(table.caption) + (f" Part {index + 1} of {len(floats)}{across}." if len(floats) > 1 else "")
         lines += [
             r"\begin{table}[htbp]",
             rf"\caption{{{caption}}}",

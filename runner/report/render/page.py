@@ -54,11 +54,11 @@ def _inline(picture: Picture) -> Markup:
 
 def _ems(table: Table) -> int:
     """About how wide the table is in the widest likely font, so that print can choose a size at which it fits."""
-    total = 0.0
+    total, unbroken = 0.0, 7 if len(table.columns) > PRINTED_COLUMNS else LONG_TEXT
     for heading, *cells in zip(table.columns, *table.body(), *table.foot(), strict=True):
         longest = max((len(cell.text) + bool(cell.mark) for cell in cells), default=0)
         word = max(map(len, re.split(r"[\s_]", heading)))
-        total += 0.8 + 0.66 * max(20 if longest > LONG_TEXT else longest, min(word, 12))
+        total += 0.8 + 0.66 * max(20 if longest > LONG_TEXT else longest, 1.1 * min(word, unbroken))
     return round(total)
 
 
@@ -100,7 +100,9 @@ def _grid(table: Table) -> Markup:
 
 
 def _content(cell: Cell, room_for_mark: bool) -> str:
-    text = f"<b>{escape(cell.text)}</b>" if cell.bold else str(escape(cell.text))
+    text = str(escape(cell.text))
+    text = text.replace("_", "_<wbr>") if len(cell.text) > LONG_TEXT else text
+    text = f"<b>{text}</b>" if cell.bold else text
     return f"{text}<sup>{escape(cell.mark)}</sup>" if cell.mark or room_for_mark else text
 
 

@@ -116,6 +116,7 @@ def effects_figure(words: Wording, measure: Measure, effects: list[Effect], meth
         f"Difference in {measure.label} from the baseline, {words.baseline}: {method}. The band is the region of "
         f"practical equivalence, {words.rope}."
     )
+    caption += " A point without a line has too little data for an interval." * any(math.isnan(e.low) for e in effects)
     draw = partial(
         draw_effects,
         effects=sorted(effects, key=lambda effect: sign * effect.value),

@@ -37,14 +37,17 @@ for (const table of document.querySelectorAll("table")) {
   });
 }
 
-// A table that fits needs no scrolling box, and its headings stick to the window. One that does not fit says so.
+// A table that fits needs no scrolling box, and its headings stick to the window. What does not fit says so.
 const watcher = new ResizeObserver((entries) => {
-  const measured = entries.map(({ target }) => [target, target.querySelector("table").offsetWidth <= target.clientWidth + 1]);
+  const measured = entries.map(({ target }) => {
+    const { width, height } = target.querySelector("table, svg").getBoundingClientRect();
+    return [target, width <= target.clientWidth + 1, target.matches(".table") && height > 0.92 * innerHeight];
+  });
   requestAnimationFrame(() => {
-    for (const [figure, fits] of measured) {
+    for (const [figure, fits, tall] of measured) {
       figure.querySelector(".scroll").classList.toggle("fits", fits);
-      figure.querySelector(".more").textContent = fits ? "" : "scrolls sideways →";
+      figure.querySelector(".more").textContent = fits ? "" : tall ? "scrolls → and ↓" : "scrolls →";
     }
   });
 });
-document.querySelectorAll("figure.table").forEach((figure) => watcher.observe(figure));
+document.querySelectorAll("figure").forEach((figure) => watcher.observe(figure));
