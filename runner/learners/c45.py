@@ -87,7 +87,7 @@ class C45(Classifier):
         sizes = tree.counts.sum(axis=1)
         probabilities = np.zeros((len(X), tree.counts.shape[1]))
         prior = 1.0 if self.laplace or sizes[0] == 0 else 0.0
-        classify(tree, sizes, np.require(X, requirements="CW"), prior, probabilities)
+        classify(tree, sizes, np.require(X, requirements=["C", "W"]), prior, probabilities)
         return Output(probabilities)
 
     def details(self) -> dict[str, Any]:

@@ -51,10 +51,10 @@ class KNN(Classifier):
         votes = np.full((len(X), self._n_classes), 1 / max(len(self._y), 1))
         k, inverse = int(min(self.k, max(len(self._y), 1))), self.weighting == "inverse"
         # Copies, because a model that joblib has mapped from disk is read-only.
-        arrays = (
+        blocks, numeric, y, weights = (
             np.require(array, requirements="W") for array in (self._blocks, self._numeric, self._y, self._weights)
         )
-        _vote(*arrays, self._scale(X), k, inverse, votes)
+        _vote(blocks, numeric, y, weights, self._scale(X), k, inverse, votes)
         return Output(votes / votes.sum(axis=1, keepdims=True))
 
     def _scale(self, X: np.ndarray) -> np.ndarray:

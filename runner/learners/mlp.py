@@ -16,7 +16,7 @@ class MLP(Classifier):
 
     Nominal attributes become 0/1 columns, every input's training range is mapped to [-1, 1], and a missing value is 0.
     A seed gives the row order and starting weights that it gives in Weka's MultilayerPerceptron, and so the same
-    network up to rounding.
+    network up to rounding, which large steps can amplify. An input that is constant in training is 0 in every row.
 
     Parameters
     ----------
@@ -93,7 +93,7 @@ def _starting_weights(sizes: list[int], random: JavaRandom) -> list[np.ndarray]:
     layers = [np.empty((1 + n_inputs, n_units)) for n_inputs, n_units in pairwise(sizes)]
     first, *middle, last = layers
     for part in [last[0], first[0], *(layer.T for layer in middle), first[1:], last[1:]]:
-        part.flat = np.fromiter((random.next_double() for _ in range(part.size)), float) * 0.1 - 0.05
+        part.flat[:] = np.fromiter((random.next_double() for _ in range(part.size)), float) * 0.1 - 0.05
     return layers
 
 

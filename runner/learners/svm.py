@@ -97,7 +97,7 @@ class SVM(Classifier):
     def _margins(self, X: np.ndarray) -> np.ndarray:
         """Machines × rows, positive for the later of a machine's two classes."""
         if self._libsvm is None:
-            return (products(np.require(X, requirements="CW"), self.coef_.T.copy()) + self.intercept_).T
+            return (products(np.require(X, requirements=["C", "W"]), self.coef_.T.copy()) + self.intercept_).T
         margins = self._libsvm.decision_function(X)
         return margins[None] if margins.ndim == 1 else -margins.T
 

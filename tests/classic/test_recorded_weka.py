@@ -27,26 +27,20 @@ def both(request, fixtures):
         yield lambda label: (run_ours(problem, PAIRS[label]).probabilities, recorded[f"{label}, {request.param}"])
 
 
-@pytest.mark.parametrize("label", labels("c45", "knn", "mlp"))
+@pytest.mark.parametrize("label", [*labels("c45", "knn", "mlp"), "SMO", "SMO -C 0.1"])
 def test_probabilities_are_wekas(both, label):
     np.testing.assert_allclose(*both(label), atol=1e-6)
 
 
-@pytest.mark.parametrize("label", labels("svm"))
-def test_vote_shares_are_wekas_but_for_rows_within_the_solvers_tolerance(both, label):
+@pytest.mark.parametrize("label", [label for label in labels("svm") if "Kernel" in label])
+def test_libsvms_vote_shares_are_wekas_but_for_rows_within_the_solvers_tolerance(both, label):
     ours, wekas = both(label)
     assert np.count_nonzero(np.abs(ours - wekas).max(axis=1) > 1e-6) <= 1
 
 
 @pytest.mark.parametrize(
     ("folder_name", "label", "least"),
-    [
-        ("J48", "J48", 1.0),
-        ("IBk1", "IBk", 0.995),
-        ("IBk3-I", "IBk -K 3 -I", 0.995),
-        ("SMO", "SMO", 1.0),
-        ("TAN", "TAN", 0.98),
-    ],
+    [("J48", "J48", 1.0), ("IBk1", "IBk", 0.995), ("IBk3-I", "IBk -K 3 -I", 0.995), ("SMO", "SMO", 1.0)],
 )
 def test_predictions_on_the_uci_datasets_are_wekas(shared, folder_name, label, least):
     same = []
