@@ -35,6 +35,7 @@ class KDBSettings(Settings):
 class MultiBNSettings(Settings):
     search: Literal["bic", "k2", "pc"] = "bic"
     alpha: float = Field(0.05, gt=0, lt=1)
+    df: Literal["adjusted", "full"] = "adjusted"
 
 
 class ChiSqDNSettings(Settings):

@@ -19,6 +19,9 @@ class MultiBN(Multinet):
         Hill climbing on the BIC or K2 score, or the PC algorithm with G² tests.
     alpha : float
         The level of PC's tests.
+    df : {"adjusted", "full"}
+        Whether their degrees of freedom leave out empty rows and columns. PC drops an edge when any one test fails to
+        reject, and on sparse tables "full" never rejects, so it leaves graphs nearly empty.
 
     Attributes
     ----------
@@ -32,13 +35,16 @@ class MultiBN(Multinet):
     ['other']
     """
 
-    def __init__(self, search: str = "bic", alpha: float = 0.05) -> None:
+    version = 2
+
+    def __init__(self, search: str = "bic", alpha: float = 0.05, df: str = "adjusted") -> None:
         self.search = search
         self.alpha = alpha
+        self.df = df
 
     def fit_arrays(self, X: np.ndarray, cards: np.ndarray, y: np.ndarray, n_classes: int, weights: np.ndarray) -> None:
         learn = learn_pc if self.search == "pc" else climb
-        criterion = make_criterion("g2" if self.search == "pc" else self.search, alpha=self.alpha)
+        criterion = make_criterion("g2" if self.search == "pc" else self.search, alpha=self.alpha, df=self.df)
         classes = rows_by_class(X, cards, y, n_classes, weights)
         self._keep((rows.tables(learn(rows.sample(), criterion)) for rows in classes), y, weights)
         self.parents_ = [tables.parents() for tables in self._tables]

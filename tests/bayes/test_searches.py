@@ -2,11 +2,13 @@ from itertools import combinations, permutations
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import mutual_info_score
 
+from runner import MultiBN
 from runner.networks import pc
 from runner.networks.climbing import climb
 from runner.networks.counting import make_sample
@@ -74,6 +76,31 @@ def test_climbing_ends_where_no_single_move_gains(plain, seed, score):
 def test_pc_recovers_a_known_network(known_network):
     X, graph = known_network
     assert (pc.learn_pc(unweighted(X), make_criterion("g2", alpha=0.001)) == graph).all()
+
+
+@settings(max_examples=8)
+@given(seed=st.integers(0, 10**6), df=st.sampled_from(["full", "adjusted"]))
+def test_pcs_skeleton_equals_the_plain_version(plain, seed, df):
+    cards = np.array([2, 5, 3, 6, 2])
+    X = plain.tangled(seed, 80, cards)
+    edges = nx.complete_graph(len(cards))
+    for size in range(len(cards) - 1):
+        before = edges.copy()
+        for a, b in permutations(before, 2):
+            for subset in combinations(set(before[a]) - {b}, size):
+                if edges.has_edge(a, b) and plain.strength(X, cards, np.ones(80), a, b, subset, "g2", df=df) <= 0:
+                    edges.remove_edge(a, b)
+    assert (pc.find_skeleton(unweighted(X, cards), make_criterion("g2", df=df))[0] == nx.to_numpy_array(edges)).all()
+
+
+def test_pc_keeps_a_chain_whose_tables_are_sparse():
+    """With 10 values, a test given one attribute has 810 full degrees of freedom, far above the G² of these rows."""
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame((rng.integers(10, size=(300, 1)) + rng.integers(2, size=(300, 3)).cumsum(axis=1)) % 10)
+    X = pd.concat([X.astype("category")] * 2)
+    y = ["a"] * 300 + ["b"] * 300
+    assert MultiBN("pc").fit(X, y).parents_[0] == [[], [0], [1]]
+    assert MultiBN("pc", df="full").fit(X, y).parents_[0] == [[], [], []]
 
 
 @given(seed=st.integers(0, 10**6))
