@@ -35,7 +35,7 @@ def test_predictions_name_classes_count_from_one_and_leave_out_curves():
     study = study_of(fits, [DatasetInfo("d", classes=["-", "yes"])], options=ReportOptions(predictions=True))
     analysis = analyse(study)
     files = csv_files(study, analysis)
-    assert read(files["predictions.csv"]) == [
+    assert read(files["predictions.csv"].decode()) == [
         ["dataset", "learner", "repeat", "fold", "row", "actual", "predicted", "confidence", "probabilities"],
         ["d", "'=L", "1", "1", "5", "'-", "yes", "0.75", json.dumps([0.25, 0.75])],
         ["d", "votes", "1", "1", "1", "yes", "'-", "", ""],
