@@ -1,5 +1,7 @@
 """MultiDN's own tables: what each reuse strategy saves and gains, and one independence test against another."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from runner.analysis.comparison import Analysis
@@ -21,6 +23,7 @@ from runner.report.sections.wording import Wording, dataset_list, tally
 from runner.study import Study
 
 _REUSE_TESTS = "p: Wilcoxon's test over the datasets, with Holm's correction over all reuse tests of the grid."
+_SCARCE = "Does reuse help when data is scarce"
 
 
 def multidn_sections(study: Study, analysis: Analysis) -> list[Section]:
@@ -36,6 +39,16 @@ def multidn_sections(study: Study, analysis: Analysis) -> list[Section]:
     return [Section("MultiDN", blocks)] if blocks else []
 
 
+def scarce_answers(words: Wording) -> list[Paragraph]:
+    """For the summary: what each reuse grid's learning curves show."""
+    grids = reuse_grids(words.study.learners) if words.analysis.metrics else []
+    return [
+        Paragraph(_scarce_answer(words, pairs), lead=f"{_SCARCE}, in {grid.label}?")
+        for grid in grids
+        if (pairs := reuse_by_share(words.analysis, grid))
+    ]
+
+
 def change_cell(percent: float) -> Cell:
     return number_cell(percent, 1, signed=True, unit="%")
 
@@ -46,6 +59,16 @@ def _record(pair: Pair | None) -> Value:
 
 def _holm_cell(words: Wording, pair: Pair | None) -> Value:
     return words.p_cell(pair.p_adjusted) if pair else None
+
+
+def _mark(pair: Pair) -> str:
+    """† if the strategy is significantly better than no reuse, ‡ if it is significantly worse."""
+    return {pair.a: "†", pair.b: "‡"}.get(pair.winner or "", "")
+
+
+def _cost_test(words: Wording, pair: Pair | None) -> Value:
+    """With its direction, since ranks and totals can point different ways."""
+    return replace(words.p_cell(pair.p_adjusted), mark=_mark(pair)) if pair else None
 
 
 def _note(words: Wording, used: list[str], *sentences: str) -> str:
@@ -68,9 +91,12 @@ def _savings(words: Wording, grid: ReuseGrid) -> list[Block]:
         for name in EFFORTS:
             row.append(number_cell(means.at[strategy, name], 2 if name == "learning_seconds" else 0))
             row.append(change_cell(change.at[strategy, name]))
-            row += [_holm_cell(words, tests[name].get(strategy))] if name in tests else []
+            row += [_cost_test(words, tests[name].get(strategy))] if name in tests else []
         rows.append(row)
-    weighing = "Bold is significant. Large datasets dominate a total, while the test counts each by its rank."
+    weighing = (
+        "† is significantly lower than without reuse, ‡ significantly higher. Large datasets dominate a total, while "
+        "the test counts each by its rank, so the two can disagree."
+    )
     table = Table(
         f"savings-{grid.label}",
         f"Computational savings of reuse in {grid.label}: mean per fit over {count(len(datasets), 'dataset')}, and "
@@ -115,10 +141,7 @@ def _scarce(words: Wording, grid: ReuseGrid) -> list[Block]:
     scale, rows = words.scale(words.analysis.headline), []
     for share, without in curves.means[grid.none.name].items():
         tests = [pairs[share, strategy] for strategy in grid.strategies]
-        marks = [{pair.a: "†", pair.b: "‡"}.get(pair.winner or "", "") for pair in tests]
-        cells = [
-            number_cell(p.mean.value, scale.digits, signed=True, mark=m) for p, m in zip(tests, marks, strict=True)
-        ]
+        cells = [number_cell(pair.mean.value, scale.digits, signed=True, mark=_mark(pair)) for pair in tests]
         smallest = words.p_cell(min(pair.p_adjusted for pair in tests))
         rows.append([Cell(f"{share:g}%", share), scale.cell(without), *cells, smallest])
     holm = f"p: Wilcoxon's test, with Holm's correction over this table's {count(len(pairs), 'test')}."
@@ -131,7 +154,7 @@ def _scarce(words: Wording, grid: ReuseGrid) -> list[Block]:
         rows,
         note=_note(words, curves.datasets, holm),
     )
-    return [Paragraph(_scarce_answer(words, pairs), lead="Does reuse help when data is scarce?"), table]
+    return [Paragraph(_scarce_answer(words, pairs), lead=f"{_SCARCE}?"), table]
 
 
 def _scarce_answer(words: Wording, pairs: dict[tuple[float, str], Pair]) -> str:
@@ -150,6 +173,13 @@ def _scarce_answer(words: Wording, pairs: dict[tuple[float, str], Pair]) -> str:
     means = pd.Series({key: pair.mean.value for key, pair in pairs.items()}).groupby(level=0).mean().iloc[[0, -1]]
     ends = listing(f"{scale.figure(mean, signed=True)} with {share:g}%" for share, mean in means.items())
     sentences.append(f"Averaged over the strategies, the difference{scale.difference_unit} is {ends} of the rows.")
+    bounds = pd.DataFrame([pair.mean for pair in scarce.values()])
+    if bounds.notna().all(axis=None):
+        low, high = (scale.figure(end, signed=True) for end in (bounds["low"].min(), bounds["high"].max()))
+        sentences.append(
+            f"On part of the rows, every strategy's {100 * (1 - words.alpha):g}% interval for its mean difference lies "
+            f"between {low} and {high}."
+        )
     return " ".join(sentences)
 
 

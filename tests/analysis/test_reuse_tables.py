@@ -2,7 +2,8 @@ from dataclasses import replace
 
 from runner.analysis.comparison import analyse
 from runner.report.document import Paragraph, walk
-from runner.report.multidn import multidn_sections
+from runner.report.multidn import multidn_sections, scarce_answers
+from runner.report.sections.wording import Wording
 from tests.analysis.studies import folds_of, grid, study_of, tables_of
 
 LEARNERS = grid("DN", test=["bic", "g2"], reuse=["none", "first"])
@@ -34,6 +35,15 @@ def test_savings_are_ratios_of_totals():
     ]  # fmt: skip
 
 
+def test_a_significant_cost_shows_its_direction_when_the_total_goes_the_other_way():
+    study = reuse_study(LEARNERS[:2], n_datasets=20)
+    for fit in study.fits:
+        if fit.learner == LEARNERS[1].name and fit.dataset != "d0":
+            fit.fit_seconds += 0.001
+    *_, change, p = tables_of(sections(study))["savings-DN with BIC"][1]
+    assert change.startswith("-") and p.endswith("‡")
+
+
 def test_one_independence_test_against_the_other_per_strategy():
     rows = tables_of(sections(reuse_study()))["independence-tests-DN-BIC-G²"]
     assert rows[1] == ["First", "73.50", "71.50", "-2.00", "0/0/8", "0.016", "0.0%", "0.0%"]
@@ -49,7 +59,7 @@ def test_a_failed_fit_leaves_its_dataset_out_of_every_row():
 
 
 def test_learning_curves_tell_at_which_shares_reuse_helps():
-    found = sections(reuse_study(LEARNERS[:2], shares=(10.0, 50.0, 100.0)))
+    found = sections(study := reuse_study(LEARNERS[:2], shares=(10.0, 50.0, 100.0)))
     assert [row[2:] for row in tables_of(found)["scarce-data-DN with BIC"]] == [
         ["+1.00†", "0.023"],
         ["0.00", "1.000"],
@@ -57,6 +67,8 @@ def test_learning_curves_tell_at_which_shares_reuse_helps():
     ]
     (answer,) = (block.text for block in walk(found) if isinstance(block, Paragraph))
     assert answer.startswith("It helps significantly with First at 10%.")
+    assert answer.endswith("95% interval for its mean difference lies between 0.00 and +1.00.")
+    assert [each.text for each in scarce_answers(Wording(study, analyse(study)))] == [answer]
 
 
 def test_one_dataset_gets_its_tables_but_no_finding():
