@@ -81,8 +81,9 @@ def _claims(run: Replication, labels: dict[str, str]) -> list[Block]:
         [[row[0].claim, *(_WORDS[each.holds] for each in row)] for row in zip(*verdicts.values(), strict=True)],
         note=f"Tests are Wilcoxon's at α = {run.analysis.alpha:g}, with Holm's correction within three families: "
         "accuracy against SVM, learning time, and reuse. “Comparable” is read as no significant difference, which does "
-        "not show equivalence. Claims on time are about the authors' programs, and are checked on ours. Claims on "
-        "savings compare totals without a test, and a few percent of time can be noise.",
+        "not show equivalence. Claims on time are about the authors' programs, and are checked on ours. Complexity "
+        "is judged by its totals. A strategy saves or costs time only if its total and its test in the table of "
+        "savings agree, as a few percent can be noise.",
     )
     evidence = [
         Details(

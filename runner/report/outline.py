@@ -7,7 +7,7 @@ from runner.report.agreement import agreement_sections
 from runner.report.document import Block, Bullets, Details, Document, Paragraph, Section
 from runner.report.emm import emm_answer, emm_headline, emm_methods, emm_sections
 from runner.report.formats import count
-from runner.report.multidn import multidn_sections
+from runner.report.multidn import multidn_sections, scarce_answers
 from runner.report.published import published_sections
 from runner.report.sections.answer import answer
 from runner.report.sections.curves import curve_sections
@@ -59,7 +59,7 @@ def outline(study: Study, analysis: Analysis, files: Iterable[str] = ()) -> Docu
 
 def _summary(words: Wording, classifies: bool) -> Section:
     study = words.study
-    opening = answer(words) if classifies else []
+    opening = [*scarce_answers(words), *answer(words)] if classifies else []
     blocks: list[Block] = [*opening]
     if study.minings:
         blocks += [Paragraph(sentence) for sentence in emm_answer(study)]

@@ -1,6 +1,9 @@
 """Whether a run bears out each claim of the MultiDN slides, with the figures that decide it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+
+import pandas as pd
 
 from runner.analysis.families import Pair
 from runner.analysis.reuse import STRATEGIES, efforts, percent_change
@@ -11,6 +14,7 @@ from runner.report.names import short_labels
 
 _BLIND = ("first", "intersection")
 _INFORMED = ("best_logl", "threshold_logl")
+_TOO_FEW = "The run has too few of the slides' datasets for a test to be significant."
 
 
 @dataclass
@@ -36,14 +40,17 @@ class Judge:
     def verdicts(self) -> list[Verdict]:
         return [self._best(), *self._comparable(), *self._speed(), *self._savings(), self._robust(), self._minority()]
 
+    def _too_few(self, n_datasets: int) -> bool:
+        return 2.0 ** (1 - n_datasets) > self.run.analysis.alpha
+
     def _judge(self, claim: str, pairs: list[Pair | None], expected: str | None, what: str) -> Verdict:
         """The claim is that side ``expected`` wins every pair significantly or, for None, that neither side does."""
         tests = [pair for pair in pairs if pair]
         if not tests or len(tests) < len(pairs):
             return Verdict(claim)
         alpha = self.run.analysis.alpha
-        if 2.0 ** (1 - min(pair.n for pair in tests)) > alpha:
-            return Verdict(claim, None, "The run has too few of the slides' datasets for a test to be significant.")
+        if self._too_few(min(pair.n for pair in tests)):
+            return Verdict(claim, None, _TOO_FEW)
         against = [pair for pair in tests if pair.winner != (getattr(pair, expected) if expected else None)]
         shown = tests if len(tests) <= 4 or not against else against
         findings = [
@@ -90,22 +97,37 @@ class Judge:
         ]
 
     def _savings(self) -> list[Verdict]:
-        claims = [
-            ("Every reuse strategy lowers the complexity.", "complexity", list(STRATEGIES)[1:], []),
-            ("Only First and Intersection save time.", "learning_seconds", _BLIND, [*_INFORMED, "union"]),
-            ("BESTlogL and THRESHOLDlogL cost time.", "learning_seconds", [], _INFORMED),
-        ]
+        """Complexity is counted exactly, so its totals decide. A change in time must be significant as well."""
+        lowers = Verdict("Every reuse strategy lowers the complexity.")
+        saves = Verdict("Only First and Intersection save time.")
+        costs = Verdict("BESTlogL and THRESHOLDlogL cost time.")
         if self.grid is None:
-            return [Verdict(claim) for claim, *_ in claims]
+            return [lowers, saves, costs]
         means, datasets = efforts(self.run.analysis, self.grid.learners)
-        verdicts = []
-        for claim, column, lower, not_lower in claims:
-            change = percent_change(means)[column].reindex([*lower, *not_lower])
-            figures = [f"{STRATEGIES[key]} {number(value, 1, signed=True, unit='%')}" for key, value in change.items()]
-            evidence = f"Change in the total over {count(len(datasets), 'dataset')}: {listing(figures)}."
-            holds = change.index[change < 0].tolist() == list(lower)
-            verdicts.append(Verdict(claim) if change.isna().any() else Verdict(claim, holds, evidence))
-        return verdicts
+        changes = percent_change(means).reindex(list(STRATEGIES)[1:])
+
+        def evidence(change: pd.Series, unsure: Collection[str] = ()) -> str:
+            figures = [
+                f"{STRATEGIES[key]} {number(value, 1, signed=True, unit='%')}"
+                + " (not confirmed by the test)" * (key in unsure)
+                for key, value in change.items()
+            ]
+            return f"Change in the total over {count(len(datasets), 'dataset')}: {listing(figures)}."
+
+        if (complexity := changes["complexity"]).notna().all():
+            lowers.holds, lowers.evidence = bool((complexity < 0).all()), evidence(complexity)
+        time, pairs = changes["learning_seconds"], self.grid.pairs(self.run.analysis.costs.get("learning_seconds"))
+        sure = [key for key, pair in pairs.items() if pair.winner == (pair.a if time[key] < 0 else pair.b)]
+        for verdict, keys, sign, expected in ((saves, time.index, -1, _BLIND), (costs, _INFORMED, 1, _INFORMED)):
+            change = time[list(keys)]
+            if change.isna().any():
+                continue
+            if self._too_few(len(datasets)):
+                verdict.evidence = _TOO_FEW
+                continue
+            verdict.holds = {key for key in keys if key in sure and sign * change[key] > 0} == set(expected)
+            verdict.evidence = evidence(change, change.index.difference(sure))
+        return [lowers, saves, costs]
 
     def _robust(self) -> Verdict:
         claim = "BESTlogL, THRESHOLDlogL and First improve accuracy significantly."

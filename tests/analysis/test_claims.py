@@ -83,6 +83,13 @@ def test_each_claim_can_fail(agreeable, learner, fields, failing):
     assert verdicts(changed(agreeable, learner, **fields)) == {claim: claim not in failing for claim in CLAIMS}
 
 
+def test_a_saving_that_one_dataset_makes_is_no_saving(agreeable):
+    seconds = {fit.dataset: fit.fit_seconds for fit in agreeable.fits if fit.learner == "MultiDN"}
+    seconds["spambase"] /= 2
+    fits = [replace(fit, fit_seconds=seconds[fit.dataset]) if fit.learner == "First" else fit for fit in agreeable.fits]
+    assert verdicts(replace(agreeable, fits=fits)) == {claim: claim != "only" for claim in CLAIMS}
+
+
 def test_what_a_run_lacks_is_not_tested(agreeable):
     def part(learners, datasets):
         names = {each.name for each in (*learners, *datasets)}
@@ -94,4 +101,4 @@ def test_what_a_run_lacks_is_not_tested(agreeable):
     for study in (part(agreeable.learners[-1:], agreeable.datasets), part(agreeable.learners, [DatasetInfo("mine")])):
         assert {row[1] for row in tables_of(published_sections(study, analyse(study)))["claims"]} == {"not tested"}
     few = verdicts(part(agreeable.learners, agreeable.datasets[:4]))
-    assert few["comparable"] is few["alike"] is None
+    assert few["comparable"] is few["alike"] is few["only"] is None
