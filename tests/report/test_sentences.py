@@ -176,6 +176,7 @@ def test_learning_curves_stay_out_of_the_main_tables(make_study):
     report = Report(make_study(steady(2, 0, 5), "AB", shares=(20.0, 100.0)))
     assert report.rows("learning-curves") == {"A": ["62.50", "70.50"], "B": ["67.50", "75.50"]}
     assert report.rows("accuracy")["Mean"] == ["70.50", "75.50"]
+    assert "With 20% of the training rows, the highest mean accuracy over 2 datasets is 67.50%, by B." in report.summary
 
 
 def test_the_references_are_the_works_that_the_methods_cite(make_study):

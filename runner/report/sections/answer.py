@@ -11,6 +11,7 @@ from runner.analysis.scores import denoise, listing
 from runner.report.document import Paragraph
 from runner.report.formats import count
 from runner.report.names import setting_text, shorten
+from runner.report.sections.curves import curve_sentences
 from runner.report.sections.inventory import CAVEATS
 from runner.report.sections.ranks import friedman_verdict
 from runner.report.sections.wording import CREDIBLE, Wording, best_first, capital
@@ -33,6 +34,7 @@ def answer(words: Wording) -> list[Paragraph]:
         parts["Significance."] = _over_datasets(words, order)
         parts["Baseline."] = _against_baseline(words)
         parts["Settings."] = _settings(words)
+    parts["Learning curves."] = curve_sentences(words)
     parts["Limits."] = _limits(words, order)
     return [Paragraph(text, lead=lead) for lead, sentences in parts.items() if (text := " ".join(sentences))]
 
@@ -176,7 +178,10 @@ def _over_datasets(words: Wording, order: list[str]) -> Iterator[str]:
     all_pairs = headline.family(ALL_PAIRS)
     duels = [pair for pair in all_pairs.pairs if top and top[0] in (pair.a, pair.b)] if all_pairs else []
     if len(duels) > 1 and (beaten := sum(pair.winner == top[0] for pair in duels)):
-        yield f"In pairs, {labels[top[0]]} is significantly better than {beaten} of its {len(duels)} rivals."
+        yield (
+            f"With all pairs tested and corrected together, {labels[top[0]]} is significantly better than "
+            f"{beaten} of its {len(duels)} rivals."
+        )
     if any(pair.n for family in headline.families for pair in family.pairs):
         yield (
             "The test of a pair is Wilcoxon's signed-rank test, as scores on different datasets need not be normally "
@@ -201,8 +206,8 @@ def _against_baseline(words: Wording) -> Iterator[str]:
         if order and sum(row := counts.loc[order[0]].tolist()):
             yield (
                 f"Dataset by dataset, {words.labels[order[0]]} is significantly better than the baseline, "
-                f"{words.baseline}, on {row[0]} of {sum(row)} and significantly worse on {row[2]} (corrected resampled "
-                "t-test on the folds)."
+                f"{words.baseline}, on {row[0] or 'none'} of {sum(row)} and significantly worse on {row[2] or 'none'} "
+                "(corrected resampled t-test on the folds)."
             )
     alike = [pair.a for pair in family.pairs if pair.posterior and pair.posterior.equivalent >= CREDIBLE]
     if alike:

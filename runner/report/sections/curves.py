@@ -1,9 +1,11 @@
 """Learning curves: their mean over the datasets, and each dataset's own."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import pandas as pd
 
+from runner.analysis.curves import Curves
 from runner.report.charts.curves import draw_curves
 from runner.report.document import Block, Cell, Details, Figure, Paragraph, Section, Table, Value
 from runner.report.names import shorten
@@ -15,6 +17,28 @@ PANELS = 12
 MOST_PANELS = 72
 
 
+def _where(curves: Curves) -> str:
+    names = curves.datasets
+    return f"on {shorten(names[0], 40)}" if len(names) == 1 else f"over {len(names)} datasets"
+
+
+def curve_sentences(words: Wording) -> Iterator[str]:
+    """Who leads at the two ends of the curves."""
+    curves, headline = words.analysis.curves, words.analysis.headline
+    if curves is None or curves.means.empty:
+        return
+    scale, means = words.scale(headline), curves.means
+    what = f"{'mean ' * (len(curves.datasets) > 1)}{headline.label} {_where(curves)}"
+    for share in (means.index[0], means.index[-1]):
+        order = best_first(means.loc[share], headline)
+        score = scale.amount(means.loc[share, order[0]])
+        best = [name for name in order if scale.amount(means.loc[share, name]) == score]
+        who = f"the {scale.best} {what} is {score}, by {words.names(best, 2)}"
+        yield f"With {share:g}% of the training rows, {who if len(order) > 1 else f'the {what} is {score}'}."
+    if left_out := words.left_out(curves.left_out_learners, curves.left_out_datasets, "the curves leave"):
+        yield left_out
+
+
 def curve_sections(words: Wording) -> list[Section]:
     curves, headline = words.analysis.curves, words.analysis.headline
     if curves is None:
@@ -22,24 +46,9 @@ def curve_sections(words: Wording) -> list[Section]:
     if curves.means.empty:
         return [Section("Learning curves", [Paragraph("No learner has a score at every share of the training rows.")])]
     scale, means, learners = words.scale(headline), curves.means, curves.means.columns.tolist()
-    where = (
-        f"on {shorten(curves.datasets[0], 40)}"
-        if len(curves.datasets) == 1
-        else f"over {len(curves.datasets)} datasets"
-    )
     what = f"{scale.heading} against the share of each training set that was used"
-    caption = f"{what}, {'as the mean ' * (len(curves.datasets) > 1)}{where}{words.protocol()}."
-    sentences = []
-    for share in (means.index[0], means.index[-1]):
-        order = best_first(means.loc[share], headline)
-        score = scale.amount(means.loc[share, order[0]])
-        best = [name for name in order if scale.amount(means.loc[share, name]) == score]
-        who = f"the {scale.best} {headline.label} {where} is {score} ({words.names(best, 2)})"
-        sentences.append(
-            f"With {share:g}% of the training rows, {who if len(order) > 1 else f'the {headline.label} is {score}'}."
-        )
-    sentences.append(words.left_out(curves.left_out_learners, curves.left_out_datasets, "the means leave"))
-    blocks: list[Block] = [Paragraph(" ".join(sentences).strip())]
+    caption = f"{what}, {'as the mean ' * (len(curves.datasets) > 1)}{_where(curves)}{words.protocol()}."
+    blocks: list[Block] = [Paragraph(" ".join(curve_sentences(words)))]
 
     n_parts = -(-len(learners) // MOST_LINES)
     size = -(-len(learners) // n_parts)
