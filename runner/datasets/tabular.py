@@ -9,6 +9,7 @@ import pandas as pd
 
 from runner.datasets.joining import check_same_header
 from runner.datasets.model import Attribute
+from runner.datasets.size_limits import check_cells
 from runner.datasets.spec import DatasetSpec
 from runner.datasets.tabular_csv import split_rows
 from runner.datasets.tabular_layout import MISSING_WORDS, Table, find_table
@@ -36,6 +37,9 @@ _SUMMARY_WORDS = frozenset(
     ["total", "totals", "grand total", "sum", "mean", "average", "summe", "gesamt", "gesamtergebnis", "mittelwert"]
 )
 _COMMA_NUMBER = re.compile(r"[-+]?[\d.]*+,\d[\d.,]*+")
+_LARGE_BYTES = 50_000_000
+_HEADER_CELLS = 1_000_000
+"""Room for the separators and line ends of declarations and comments."""
 _INDEX_NAMES = ("", "Unnamed: 0")
 """The second is what pandas calls its own index after reading it back."""
 
@@ -83,6 +87,8 @@ def read_content(path: Path, source: str, encoding: str | None, limits: Limits) 
     for magic, what in _FOREIGN.items():
         if content.startswith(magic):
             raise InputError(f"{source}: this is {what}")
+    if len(content) > _LARGE_BYTES:  # as text it can take four times the memory, so count before decoding
+        check_cells(max(map(content.count, b",;\t")) + content.count(b"\n") - _HEADER_CELLS, source, limits)
     text = decode(content, source, encoding)
     del content  # or three copies would be held at once
     return unify_line_ends(text)

@@ -37,7 +37,9 @@ def split_rows(text: str, source: str, separator: str | None, limits: Limits) ->
     separator = separator or (hint[1] if hint else _find_separator(sample, dialect))
     if separator in "\"'\\\r\n":
         raise InputError(f"{source}: {separator!r} cannot be a separator")
-    check_cells(text.count(separator), source, limits)
+    body = text.find("\n", start) + 1  # a row has one cell more than separators
+    check_cells(text.count(separator, body) + text.count("\n", body) - text.count("\n\n", body), source, limits)
+    check_cells(text.count(separator, 0, body), source, limits)
     lines = (line[0] for line in _LINE.finditer(text, start))
     if separator == " ":
         lines = (line.rstrip() + "\n" for line in lines)

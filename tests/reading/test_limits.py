@@ -52,6 +52,16 @@ def test_a_limit_is_exact_and_adjustable(read, refusal, content, key, enough):
     assert read(content, limits=Limits(**{key: enough})).attributes
 
 
+def test_a_narrow_table_is_refused_before_its_rows_are_parsed(refusal):
+    text = "x,y\n1,a\n" + '2,"b\n' + "1,a\n" * 300
+    assert "a quote is not closed" in refusal(text)
+    assert "more than 600 cells" in refusal(text, limits=Limits(cells=600))
+
+
+def test_a_large_file_is_refused_before_it_is_decoded(refusal):
+    assert "more than 1,000 cells" in refusal(b"\x81" + b"1,a\n" * 13_000_000, limits=Limits(cells=1000))
+
+
 def test_joined_files_count_together(save):
     save("experiment.toml", 'datasets = [{path = ["*.arff"]}]\nlimits.cells = 79\n[[learners]]\nkind = "zero_r"')
     for name in ("a.arff", "b.arff"):
