@@ -59,7 +59,8 @@ def make_problem(
         )
     names = tuple(target.name for target in targets)
     if constant := [name for name, column in zip(names, codes.T, strict=True) if (column == column[0]).all()]:
-        warnings.append(f"These targets have the same value in every row, and so get no edges: {listing(constant)}.")
+        effect = "get no edges" if settings.constant_targets == "isolate" else "their edges mean nothing"
+        warnings.append(f"These targets have the same value in every row, and so {effect}: {listing(constant)}.")
     if dataset.weights is not None and (dataset.weights != 1).any():
         warnings.append("The rows' weights are not used in subgroup mining: every row counts once.")
     if spec.group is not None:

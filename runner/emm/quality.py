@@ -56,7 +56,10 @@ class Scorer:
 
     def _fitter(self) -> NetworkFitter:
         if not hasattr(self._local, "fitter"):
-            self._local.fitter = NetworkFitter(self._targets, self._cards, self._settings.restarts)
+            isolate = self._settings.constant_targets == "isolate"
+            self._local.fitter = NetworkFitter(
+                self._targets, self._cards, self._settings.restarts, isolate_constant=isolate
+            )
         return self._local.fitter
 
     def _score(self, row_sets: np.ndarray, seeds: np.ndarray) -> np.ndarray:

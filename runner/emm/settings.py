@@ -31,6 +31,9 @@ class EmmSettings(Settings):
     missing_targets: Literal["drop", "state"] = Field(
         default="drop", description="leave out rows with a missing target, or make missing a value of its own"
     )
+    constant_targets: Literal["isolate", "score"] = Field(
+        default="isolate", description="give no arcs to a target that is constant in a subgroup, or let BDeu decide"
+    )
     restarts: int = Field(default=0, ge=0, le=10_000, description="further climbs in each fit; the paper makes none")
     leading: int = Field(default=10, ge=1, le=100, description="most subgroups that the report leads with")
     max_overlap: float = Field(

@@ -29,7 +29,7 @@ from runner.study import TaskResult
 VERSION = 1
 """Raise it with any change, here or in the networks' code, that can change a result."""
 
-_SCORING = {"quality", "refits", "restarts", "seed"}
+_SCORING = {"quality", "refits", "restarts", "constant_targets", "seed"}
 _SEARCHING = _SCORING | {"beam_width", "depth", "bins", "min_size", "top"}
 _SETTINGS_OF_STAGE = {
     "search": _SEARCHING,
@@ -42,11 +42,16 @@ _SETTINGS_OF_STAGE = {
 
 
 def _identity(stage: str, settings: EmmSettings, **details: Any) -> dict[str, Any]:
-    return {"stage": stage, "version": VERSION, **settings.model_dump(include=_SETTINGS_OF_STAGE[stage]), **details}
+    given = settings.model_dump(include=_SETTINGS_OF_STAGE[stage])
+    if given["constant_targets"] == "isolate":
+        del given["constant_targets"]  # Stores without this key hold results of the default.
+    return {"stage": stage, "version": VERSION, **given, **details}
 
 
-def _settings_of(identity: dict[str, Any]) -> EmmSettings:
-    return EmmSettings(**{key: identity[key] for key in _SETTINGS_OF_STAGE[identity["stage"]]})
+def _settings_of(*identities: dict[str, Any]) -> EmmSettings:
+    return EmmSettings(
+        **{key: value for one in identities for key, value in one.items() if key in _SETTINGS_OF_STAGE[one["stage"]]}
+    )
 
 
 def overview(problem: EmmProblem, settings: EmmSettings) -> dict[str, Any]:
@@ -170,8 +175,7 @@ def estimate_seconds(problem: EmmProblem, identities: list[dict[str, Any]]) -> l
     """Each task's CPU seconds, from a probe of about a second. The tasks must come from one set of settings."""
     if not identities:
         return []
-    given = {key: identity[key] for identity in identities for key in _SETTINGS_OF_STAGE[identity["stage"]]}
-    settings = EmmSettings(**given)
+    settings = _settings_of(*identities)
     searching = any(identity["stage"] in ("search", "permutation") for identity in identities)
     warm_up(settings.quality)
     refits, searched = probe(problem, settings, searching)

@@ -13,8 +13,9 @@ from runner.networks.bitsets import kernel, pack
 class NetworkFitter:
     """Fits networks to sets of rows of a rows × variables table of codes. Each thread needs its own.
 
-    A fit depends on its seed and on which values the rows hold, and on nothing else. A variable that is constant in
-    the rows gets no arcs: they cannot show a dependence, although BDeu's prior would pay a little for one.
+    A fit depends on its seed and on which values the rows hold, and on nothing else. With ``isolate_constant``, a
+    variable that is constant in the rows gets no arcs: they cannot show a dependence, although BDeu's prior pays a
+    little for one.
     Each of ``restarts`` drops the arcs of two random nodes from the best network so far, and climbs again.
 
     >>> codes = np.array([[0, 0, 0], [1, 1, 0], [0, 0, 1], [1, 1, 1]] * 10)
@@ -24,11 +25,13 @@ class NetworkFitter:
     1
     """
 
-    def __init__(self, codes: np.ndarray, cards: np.ndarray, restarts: int = 0) -> None:
+    def __init__(
+        self, codes: np.ndarray, cards: np.ndarray, restarts: int = 0, *, isolate_constant: bool = True
+    ) -> None:
         self.restarts = restarts
         self.patterns = find_patterns(codes, cards)
         self.all_rows = pack(np.ones((1, len(codes)), bool))
-        self._tally = new_tally(self.patterns, len(codes))
+        self._tally = new_tally(self.patterns, len(codes), isolate_constant)
         self._climb = new_climb(len(cards))
 
     def fit(self, row_sets: np.ndarray, seeds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

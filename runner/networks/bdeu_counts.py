@@ -13,7 +13,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from runner.networks.bitsets import LANES, ONE, add_where, append_digit, bit, inner, lowest_bit, mix, n_words, popcount
+from runner.networks.bitsets import (
+    LANES,
+    ONE,
+    add_where,
+    append_digit,
+    bit,
+    inner,
+    lowest_bit,
+    mix,
+    n_words,
+    pack,
+    popcount,
+)
 
 SCALE = 2.0**30
 """Fixed-point units in one nat."""
@@ -45,7 +57,8 @@ class Tally(NamedTuple):
     states: np.ndarray
     """These three hold the patterns that occur among the rows."""
     varies: np.ndarray
-    """The bitset of variables that take more than one value among the rows."""
+    """The bitset of variables that may have arcs: those with more than one value among the rows, and ``always``."""
+    always: np.ndarray
     members: np.ndarray
     cell: np.ndarray
     """Each pattern's joint state, or cell, of the set being scored."""
@@ -96,7 +109,7 @@ def cell_memory(codes: np.ndarray, cards: np.ndarray) -> tuple[np.ndarray, np.nd
     return padded, np.zeros(padded.shape[1], np.uint32), np.zeros(n_cells * int(cards.max()), np.uint32)
 
 
-def new_tally(patterns: Patterns, n_rows: int) -> Tally:
+def new_tally(patterns: Patterns, n_rows: int, isolate_constant: bool) -> Tally:
     """Working memory. Most of it is never touched, and so never resident."""
     n_variables, n_patterns = patterns.codes.shape
     codes, cell, numbers = cell_memory(patterns.codes, patterns.cards)
@@ -110,6 +123,7 @@ def new_tally(patterns: Patterns, n_rows: int) -> Tally:
         codes=codes,
         states=np.zeros_like(patterns.states),
         varies=np.zeros(n_words(n_variables), np.uint64),
+        always=pack(np.full(n_variables, not isolate_constant)),
         members=np.zeros(n_variables, np.uint32),
         cell=cell,
         numbers=numbers,
@@ -147,7 +161,7 @@ def load_rows(patterns: Patterns, rows: np.ndarray, tally: Tally) -> tuple[int, 
         for w in range(tally.states.shape[1]):
             tally.states[i, w] = patterns.states[live[i], w]
     for w in range(len(tally.varies)):
-        tally.varies[w] = 0
+        tally.varies[w] = tally.always[w]
     for v in range(len(patterns.cards)):
         differs = False
         for i in range(n_live):
@@ -221,7 +235,7 @@ def _row_of_terms(q: float, known: np.ndarray, terms: np.ndarray) -> int:
 def score_neighbours(patterns: Patterns, tally: Tally, n_live: int, bitset: np.ndarray, scores: np.ndarray) -> None:
     """Set ``scores[-1]`` to F(S), and ``scores[v]`` to the change in F when variable v joins or leaves S.
 
-    Variables that do not vary are not tried.
+    Only the variables in ``varies`` are tried.
     """
     cards, table, cell, merged = patterns.cards, tally.table, tally.cell, tally.merged
     cells, totals, into = tally.occupied[0], tally.occupied[1], tally.occupied[2]

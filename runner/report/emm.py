@@ -90,12 +90,13 @@ def emm_methods(study: Study) -> str:
         return ""
     settings = assemble(study.minings[0]).settings
     restarts = f" and {count(settings.restarts, 'restart')}" if settings.restarts else ""
+    isolated = "; a target that was constant in a subgroup got no arcs there" * (settings.constant_targets == "isolate")
     text = (
         "Subgroups were found by exceptional model mining with Bayesian networks (Duivesteijn et al., 2010): a beam "
         f"search of width {settings.beam_width} and depth {settings.depth}, with numeric descriptors cut at "
         f"{settings.bins} equal-frequency bins and at least {count(settings.min_size, 'row')} per subgroup. Networks "
         "on the targets were fitted by hill climbing on BDeu (equivalent sample size 1) with random covered-arc "
-        f"reversals{restarts}; a target that was constant in a subgroup got no arcs there. Quality was "
+        f"reversals{restarts}{isolated}. Quality was "
         f"{MEASURES[settings.quality]}, averaged over {count(settings.refits, 'fit')} of the whole data and, for the "
         f"best {settings.top:,} candidates, as many of the subgroup (seed {settings.seed})."
     )

@@ -124,5 +124,9 @@ def best_subgroups_table(all_findings: list[Findings], alpha: float) -> Table:
     if published:
         table.caption += f" Published: Table II of {_PAPER}, at depth 2."
         notes.append("The published rows are about the paper's best subgroups, which need not be ours.")
+        if all_findings[0].settings.constant_targets == "isolate":
+            notes.append(
+                "This run gives no arcs to a target that is constant in a subgroup; the paper has no such rule."
+            )
     table.note = " ".join(notes)
     return table

@@ -68,8 +68,11 @@ def nearly_constant(subgroup: Subgroup, targets: list[int]) -> list[int]:
 
 
 def constant_ends(subgroup: Subgroup, change: dict[str, Any]) -> list[int]:
-    """The targets whose near-constancy may be all that there is to a lost edge."""
-    return nearly_constant(subgroup, [change["a"], change["b"]]) if change["kind"] == "lost" else []
+    """The targets whose near-constancy may be all that there is to a lost edge, or constancy to a gained one."""
+    ends = [change["a"], change["b"]]
+    if change["kind"] == "lost":
+        return nearly_constant(subgroup, ends)
+    return [end for end in ends if len(set((subgroup.portrait or {})["targets"][end])) == 1]
 
 
 def constancy_caveat(findings: Findings, subgroup: Subgroup) -> str:
@@ -83,8 +86,8 @@ def constancy_caveat(findings: Findings, subgroup: Subgroup) -> str:
         f"Of its {len(changes):,} changed edges, {len(ends):,}" if len(ends) < len(changes) else "Every changed edge"
     )
     return (
-        f"{which} {'are' if 1 < len(ends) < len(changes) else 'is'} lost at a target that is nearly constant in the "
-        f"subgroup ({listing(names, 4)}): such a loss says more about frequency than about dependence."
+        f"{which} {'are' if 1 < len(ends) < len(changes) else 'is'} at a target that is nearly constant in the "
+        f"subgroup ({listing(names, 4)}): such a change says more about frequency than about dependence."
     )
 
 

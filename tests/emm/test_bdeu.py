@@ -74,7 +74,7 @@ def test_scores_equal_the_plain_formula_for_any_states_parents_and_rows(seed, ca
     assert NetworkFitter(codes, cards).local_scores(pack(rows), pack(is_parent)) == pytest.approx(expected, abs=1e-6)
 
 
-def assert_is_local_maximum(codes, cards, network, score):
+def assert_is_local_maximum(codes, cards, network, score, isolate_constant=True):
     is_parent = unpack(network, len(cards))
     graph = nx.DiGraph(is_parent.T)
     assert nx.is_directed_acyclic_graph(graph)
@@ -84,7 +84,7 @@ def assert_is_local_maximum(codes, cards, network, score):
     def gain(u, v):
         return plain_local_score(codes, cards, v, sorted(set(graph.predecessors(v)) ^ {u})) - local[v]
 
-    varying = np.flatnonzero((codes != codes[0]).any(axis=0)).tolist()
+    varying = np.flatnonzero((codes != codes[0]).any(axis=0) | (not isolate_constant)).tolist()
     assert {node for arc in graph.edges for node in arc} <= set(varying)
     for v in varying:
         for u in set(varying) - nx.descendants(graph, v) - {v}:
@@ -138,6 +138,15 @@ def test_constant_targets_get_no_arcs_although_the_prior_favours_them():
     assert plain_local_score(codes, [2, 2], 0, [1]) > plain_local_score(codes, [2, 2], 0, [])
     fitter = NetworkFitter(codes, [2, 2])
     assert not fitter.fit(fitter.all_rows, seeds(3))[0].any()
+
+
+@given(st.integers(0, 10**6), st.lists(st.sampled_from([2, 2, 3]), min_size=3, max_size=7))
+def test_without_that_rule_a_fit_is_a_local_maximum_of_plain_bdeu(seed, cards):
+    codes = dependent_codes(np.random.default_rng(seed), 100, cards)
+    codes[:, ::2] = 0
+    fitter = NetworkFitter(codes, cards, isolate_constant=False)
+    networks, scores = fitter.fit(fitter.all_rows, seeds(1))
+    assert_is_local_maximum(codes, cards, networks[0, 0], scores[0, 0], isolate_constant=False)
 
 
 def test_codes_outside_their_states_are_refused():

@@ -195,6 +195,16 @@ def test_an_edge_lost_to_a_constant_target_is_flagged(study_of):
     assert "nearly constant in the subgroup (b)" in emm_answer(study)[0]
 
 
+def test_an_edge_that_bdeu_gives_to_constant_targets_is_flagged(study_of):
+    north, a, b = np.random.default_rng(0).random((3, 400)) < [[0.5], [0.05], [0.05]]
+    data = pd.DataFrame({"north": north.astype(int)}), pd.DataFrame({"a": a & ~north, "b": b & ~north}).astype(int)
+    assert not sentences(study_of(*data, QUICK))
+    plain = study_of(*data, QUICK.model_copy(update={"constant_targets": "score"}))
+    assert sentences(plain)[0].startswith("Gained")
+    assert "Caution: a and b are nearly constant here." in sentences(plain)[0]
+    assert "got no arcs" not in emm_methods(plain)
+
+
 def test_a_changed_sign_is_told_with_the_values_names(study_of):
     random = np.random.default_rng(0)
     side, a = random.random((2, 600)) < [[0.25], [0.5]]

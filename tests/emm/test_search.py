@@ -38,9 +38,10 @@ def test_best_quality_and_each_description_selects_its_size_in_pandas(name, leas
     assert [subgroup.rank for subgroup in findings.leading] == leading[:10]
 
 
-def test_best_quality_on_scene(shared, load_problem, mine):
+@pytest.mark.parametrize("constant_targets", ["isolate", "score"])
+def test_best_quality_on_scene(constant_targets, shared, load_problem, mine):
     scene = load_problem(["scene-train.arff", "scene-test.arff"], folder=shared / "datasets" / "multilabel")
-    assert assemble(mine(scene, EmmSettings(**QUICK))).ranking[0].quality >= 0.48
+    assert assemble(mine(scene, EmmSettings(constant_targets=constant_targets, **QUICK))).ranking[0].quality >= 0.48
 
 
 def test_the_search_equals_a_plain_beam_search(load_problem):
@@ -135,7 +136,7 @@ def test_a_setting_changes_only_the_tasks_that_depend_on_it(emotions):
 
     assert identities(permutations=5)[:3] == identities(draws=7, leading=2, max_overlap=0.1) == identities()
     changes = {"quality": "essential", "beam_width": 3, "depth": 3, "bins": 3, "min_size": 3, "top": 3, "refits": 3}
-    for key, value in (changes | {"seed": 3, "restarts": 3}).items():
+    for key, value in (changes | {"seed": 3, "restarts": 3, "constant_targets": "score"}).items():
         assert not [identity for identity in identities(**{key: value}) if identity in identities()]
 
 
