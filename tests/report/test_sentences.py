@@ -199,6 +199,12 @@ def test_the_values_of_a_setting_that_matter_are_named(make_study):
     assert "accuracy is significantly higher with 5, and lower with 7, and stays within ±1 point with 3" in summary
 
 
+def test_a_mean_that_goes_against_a_settings_test_is_owned_up_to(make_study):
+    scores = {f"d{d}": [50, 51] for d in range(15)} | {"odd": [95, 20]}
+    summary = Report(make_study(scores, grid("knn", 1, 3))).summary
+    assert "accuracy is significantly higher, though a few datasets turn the mean the other way" in summary
+
+
 @settings(max_examples=25, deadline=None)
 @given(st.integers(0, 10_000), st.integers(2, 5), st.integers(2, 14), st.sampled_from(["higher", "lower"]))
 def test_the_opening_sentences_agree_with_scipy(make_score_table, seed, k, n, better):

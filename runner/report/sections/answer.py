@@ -247,6 +247,9 @@ def _change(words: Wording, measure: Measure, family: Family) -> str:
     higher, lower = (better, worse) if measure.higher_is_better else (worse, better)
     sides = [word + in_(pairs) for word, pairs in (("higher", higher), ("lower", lower)) if pairs]
     text = f"is significantly {', and '.join(sides)}" if sides else "shows no significant change"
+    contrary = [pair for pair in higher if pair.mean.value < 0] + [pair for pair in lower if pair.mean.value > 0]
+    if contrary:  # the test goes by ranks, and a table of means would seem to contradict it
+        text += f", though a few datasets turn the mean the other way{in_(contrary)}"
     alike = [pair for pair in family.pairs if pair.posterior and pair.posterior.equivalent >= CREDIBLE]
     return f"{measure.label} {text}" + (f", and stays within {words.rope}{in_(alike)} (Bayesian test)" if alike else "")
 

@@ -69,8 +69,8 @@ def methods_paragraph(words: Wording) -> str:
 def _describe(what: str, variants: list[LearnerInfo]) -> str:
     """A method, with the settings that tell its variants apart and those that its name leaves open.
 
-    >>> _describe("kDB (Sahami, 1996)", [LearnerInfo("", "kdb", "", {"k": k}) for k in (1, 2)])
-    'kDB (Sahami, 1996; 2 variants; k = 1 or 2)'
+    >>> _describe(KINDS["kdb"], [LearnerInfo("", "kdb", "", {"k": k}) for k in (1, 2)])
+    'the k-dependence Bayesian classifier (Sahami, 1996; 2 variants; k = 1 or 2)'
     """
     details = [f"{len(variants)} variants"] * (len(variants) > 1)
     settings = [variant.settings | variant.grid for variant in variants]
