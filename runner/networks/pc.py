@@ -4,8 +4,9 @@ from itertools import combinations, count
 from math import comb
 
 import numpy as np
+from numba import njit
 
-from runner.networks.counting import Sample, stratify
+from runner.networks.counting import Sample, split, stratify
 from runner.networks.independence import Criterion, dependence
 
 MOST_SETS = 256
@@ -32,20 +33,49 @@ def find_skeleton(sample: Sample, test: Criterion) -> tuple[np.ndarray, Separato
         if all(len(pool) <= size for pool in pools):
             break
         for target, pool in enumerate(pools):
-            for subset in combinations(pool, size):
-                given = np.array(subset, np.int64)
-                untested = adjacent[target].copy()
-                untested[given] = False
-                candidates = np.flatnonzero(untested)
-                if not len(candidates):
-                    continue
-                strengths = dependence(sample, test, target, given, stratify(sample, given), candidates)
-                weakest[target, candidates] = np.minimum(weakest[target, candidates], strengths)
-                separated = candidates[strengths <= 0]
-                adjacent[target, separated] = adjacent[separated, target] = False
+            if len(pool) < size:
+                continue
+            subsets = np.array(list(combinations(pool, size)), np.int64)
+            found = _separate(sample, test, target, subsets, adjacent[target], weakest[target])
+            for other in np.flatnonzero(found >= 0).tolist():
+                adjacent[other, target] = False
                 if size:
-                    separators.update({(min(target, j), max(target, j)): subset for j in separated.tolist()})
+                    separators[min(target, other), max(target, other)] = tuple(subsets[found[other]].tolist())
     return adjacent, separators
+
+
+@njit(cache=True, nogil=True)
+def _separate(
+    sample: Sample, test: Criterion, target: int, subsets: np.ndarray, adjacent: np.ndarray, weakest: np.ndarray
+) -> np.ndarray:
+    """For each attribute, the first row of ``subsets`` that parts it from the target, or -1.
+
+    Updates the target's neighbours and the least strength seen of each. Successive subsets share their first members,
+    and so the strata of those.
+    """
+    found, candidates = np.full(len(adjacent), -1), np.empty(len(adjacent), np.int64)
+    strata, last = [stratify(sample, subsets[0, :0])], subsets[0]
+    for row in range(len(subsets)):
+        given, n_candidates = subsets[row], 0
+        for other in range(len(adjacent)):
+            if adjacent[other] and other not in given:
+                candidates[n_candidates] = other
+                n_candidates += 1
+        if not n_candidates:
+            continue
+        shared = 0
+        while shared < len(strata) - 1 and given[shared] == last[shared]:
+            shared += 1
+        strata, last = strata[: shared + 1], given
+        for attribute in given[shared:]:
+            strata.append(split(sample, strata[-1], attribute))
+        strengths = dependence(sample, test, target, given, strata[-1], candidates[:n_candidates])
+        for k in range(n_candidates):
+            other = candidates[k]
+            weakest[other] = min(weakest[other], strengths[k])
+            if strengths[k] <= 0:
+                adjacent[other], found[other] = False, row
+    return found
 
 
 def _pool(neighbours: np.ndarray, strengths: np.ndarray, size: int) -> list[int]:

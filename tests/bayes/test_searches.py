@@ -126,11 +126,11 @@ def test_contradictory_v_structures_still_give_an_acyclic_graph():
 def test_pc_asks_a_bounded_number_of_questions_when_nothing_separates(monkeypatch):
     sizes = []
 
-    def always_dependent(sample, test, target, given, strata, candidates):
-        sizes.append((target, len(given)))
-        return np.ones(len(candidates))
+    def always_dependent(sample, test, target, subsets, adjacent, weakest):
+        sizes.extend((target, len(given)) for given in subsets)
+        return np.full(len(adjacent), -1)
 
-    monkeypatch.setattr(pc, "dependence", always_dependent)
+    monkeypatch.setattr(pc, "_separate", always_dependent)
     monkeypatch.setattr(pc, "MOST_SETS", 20)
     adjacent, _ = pc.find_skeleton(unweighted(np.zeros((2, 15), np.int32)), make_criterion("g2"))
     assert adjacent.sum() == 15 * 14
