@@ -4,7 +4,8 @@
 
 ``rows`` reads an ARFF file of 20 attributes and fits MultiDN, at 100,000 and at 1,000,000 rows. ``shapes`` fits every
 Bayesian learner to 1,000 attributes, to attributes of 5,000 values, and to 100 classes. Each measurement has a process
-of its own. The exit status is 1 if ten times the rows take over 13 times the time, or anything takes 2 GB.
+of its own. The exit status is 1 if reading or fitting ten times the rows takes over 13 times as long, or anything
+takes 2 GB.
 """
 
 import argparse
@@ -26,6 +27,8 @@ from runner.learners.kinds import KINDS
 
 MOST_RATIO = 13
 MOST_MB = 2000
+SIZES = (100_000, 1_000_000)
+RUNS = 5
 SHAPES = {
     "1,000 attributes": {"n_rows": 2000, "cards": [0, 3] * 500, "n_classes": 2},
     "5,000 values": {"n_rows": 20_000, "cards": [0, 3] * 9 + [5000] * 2, "n_classes": 2},
@@ -105,16 +108,20 @@ def alone(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def rows() -> bool:
-    print("| rows | reading, s | MultiDN, s | both, s | peak, MB |\n|--:|--:|--:|--:|--:|")
-    totals = []
+    """The sizes take turns, so that a change in the machine's load falls on both."""
     with tempfile.TemporaryDirectory() as folder:
-        for n_rows in (100_000, 1_000_000):
-            alone(write_file, path := Path(folder, "growth.arff"), n_rows)
-            reading, fitting, peak = np.median([alone(read_and_fit, path) for _ in range(3)], axis=0)
-            totals.append(reading + fitting)
-            print(f"| {n_rows:,} | {reading:.2f} | {fitting:.2f} | {totals[-1]:.2f} | {peak:.0f} |", flush=True)
-    print(f"\nTen times the rows take {totals[1] / totals[0]:.1f} times the time (medians of three runs).\n")
-    return totals[1] <= MOST_RATIO * totals[0] and peak < MOST_MB
+        paths = [Path(folder, f"{n_rows}.arff") for n_rows in SIZES]
+        for path, n_rows in zip(paths, SIZES, strict=True):
+            alone(write_file, path, n_rows)
+        runs = np.array([[alone(read_and_fit, path) for path in paths] for _ in range(RUNS)])
+    seconds, peaks = np.median(runs[:, :, :2], axis=0), runs[:, :, 2].max(axis=0)
+    seconds = np.column_stack([seconds, seconds.sum(axis=1)])
+    ratios = seconds[1] / seconds[0]
+    print("| rows | reading, s | MultiDN, s | both, s | peak, MB |\n|--:|--:|--:|--:|--:|")
+    for n_rows, times, peak in zip(SIZES, seconds, peaks, strict=True):
+        print(f"| {n_rows:,} | " + " | ".join(f"{time:.2f}" for time in times) + f" | {peak:.0f} |")
+    print("| ratio | " + " | ".join(f"{ratio:.1f}×" for ratio in ratios) + " | |\n", flush=True)
+    return bool(ratios.max() <= MOST_RATIO and peaks.max() < MOST_MB)
 
 
 def shapes() -> bool:
