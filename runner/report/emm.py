@@ -189,7 +189,7 @@ def _search_summary(findings: Findings, alpha: float) -> str:
     text = (
         f"The search scored {count(findings.n_candidates or 0, 'set')} of rows and refitted the best {len(ranking):,}."
     )
-    if findings.permutations.qualities:
+    if 1 / (len(findings.permutations.qualities) + 1) <= alpha:
         n = sum(subgroup.p_permutation <= alpha for subgroup in ranking)
         text += f" Of these, {n or 'none'} {'pass' if n > 1 else 'passes'} the permutation test at {alpha:g}."
     if 0 < n_leading < min(len(ranking), findings.settings.leading):

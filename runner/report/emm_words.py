@@ -14,6 +14,8 @@ MEASURES = {
     "essential": f"the distance between the subgroup's essential graph and the whole data's{_WEIGHTED}",
     "hellinger": f"the Hellinger distance between the subgroup's network and the whole data's{_WEIGHTED}",
 }
+_FEW_ROWS = 10
+"""A share of fewer rows is given as a count."""
 _KINDS = {"lost": "Lost", "gained": "Gained", "opposite": "Kept, with the opposite sign"}
 
 
@@ -129,12 +131,18 @@ def _shares(table: list[list[int]], a: str, b: str, *, brief: bool = False) -> s
     """
     >>> _shares([[8, 2], [9, 41]], "A", "B")
     '82% of rows with A have B, against 20% of the others'
+    >>> _shares([[8, 2], [0, 1]], "A", "B")
+    '1 of 1 rows with A have B, against 20% of the others'
     """
     without, with_a = table
     if not sum(with_a) or not sum(without):
         rows = with_a if sum(with_a) else without
         return f"{'every' if sum(with_a) else 'no'} row has {a}, and {percent(rows[1], sum(rows))} have {b}"
-    among, others = percent(with_a[1], sum(with_a)), percent(without[1], sum(without))
-    return (
-        f"{among} against {others}" if brief else f"{among} of rows with {a} have {b}, against {others} of the others"
-    )
+    if brief:
+        return f"{_share(with_a)} against {_share(without)}"
+    return f"{_share(with_a, ' of')} rows with {a} have {b}, against {_share(without, ' of the')} others"
+
+
+def _share(counts: list[int], after_percent: str = "") -> str:
+    n = sum(counts)
+    return f"{counts[1]} of {n}" if n < _FEW_ROWS else percent(counts[1], n) + after_percent

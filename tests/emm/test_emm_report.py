@@ -117,6 +117,9 @@ def test_the_verdict_claims_only_what_the_permutations_show(study):
     assert "may be chance" in answer([1.0] + [0.0] * 18)
     assert "cannot reach 0.05 with only 9" in answer([0.0] * 9)
     assert "nothing shows" in answer([])
+    strict = replace(study, options=study.options.model_copy(update={"alpha": 0.01}))
+    assert any("the permutation test at 0.05" in paragraph.text for paragraph in blocks(study, Paragraph))
+    assert not any("the permutation test at 0.01" in paragraph.text for paragraph in blocks(strict, Paragraph))
     assert "19 times" in emm_methods(study)
 
 
