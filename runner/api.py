@@ -113,6 +113,7 @@ def run_experiment(
     from runner.experiment.run import Run
     from runner.experiment.status import Redo
     from runner.experiment.store import Store
+    from runner.report.folder import check_folder
     from runner.report.write import write_report
 
     folder, reporter = default_folder(file.path) if out is None else Path(out), Reporter(quiet)
@@ -121,10 +122,12 @@ def run_experiment(
     for warning in plan.warnings:
         reporter.tell(f"Warning: {warning}")
     redo = Redo(fresh, (refit,) if isinstance(refit, str) else tuple(refit), retry_failed)
-    with _in_use(folder), closing(Store(folder, create=True)) as store:
-        run = Run(plan, store, reporter, cores() if jobs in (None, -1) else jobs or 1, scheduler)
-        run.complete(redo, frozen)
-        study = study_in(store)
+    with _in_use(folder):
+        check_folder(folder)
+        with closing(Store(folder, create=True)) as store:
+            run = Run(plan, store, reporter, cores() if jobs in (None, -1) else jobs or 1, scheduler)
+            run.complete(redo, frozen)
+            study = study_in(store)
         written = write_report(study, folder)
     return Result(study, written, written.path, run.done)
 

@@ -1,5 +1,6 @@
 """An experiment as a table of tasks, before anything is fitted."""
 
+import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -129,9 +130,14 @@ def _add_fits(plan: Plan, data: Data) -> None:
         cargo.splits.append(split)
         cargo.salts.append(digest(content, rows))
         cost = _SECONDS_PER_FIT + _SECONDS_PER_CELL * n_train * len(problem.names)
+        tasks = []
         for position, (info, recipe) in enumerate(zip(plan.study.learners, recipes, strict=True)):
             parts = Parts(seen[position], rows, recipe.settings_digest, recipe.code_digest)
             key = digest("".join(parts).encode())
             place = data.info.name, info.name, split.repeat, split.fold, share
             plan.slots.append(Slot(*place, data.family, n_train, n_test, key))
-            plan.fits.setdefault(key, Task(key, parts, name, FitJob(batch, position), batch, info.name, cost))
+            tasks.append(Task(key, parts, name, FitJob(batch, position), batch, info.name, cost))
+        # A fit is a little faster after one that has warmed the processor's caches, so no learner keeps its place.
+        random.Random(cargo.salts[-1]).shuffle(tasks)
+        for task in tasks:
+            plan.fits.setdefault(task.key, task)

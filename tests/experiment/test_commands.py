@@ -170,3 +170,18 @@ def test_exported_folds_give_the_same_results_as_given_splits(lab, view, learner
         np.testing.assert_allclose(again.predictions.probabilities, ours.predictions.probabilities)
     listed = pd.read_csv(lab.folder / "folds" / "labor" / "test-rows.csv")
     assert listed.row.tolist() == [row + 1 for fit in own.fits for row in fit.predictions.rows]
+
+
+def test_a_users_own_report_stops_the_run_before_any_fit(lab):
+    mine = lab.write("out/report.md", "My draft")
+    lab.study('datasets = ["builtin:iris"]\n[[learners]]\nkind = "zero_r"\n')
+    status, _, error = lab.cli(lab.file, "--out", lab.out)
+    assert (status, mine.read_text(), lab.stored()) == (2, "My draft", 0)
+    assert "report.md" in error
+
+
+def test_no_learner_is_always_timed_first(lab):
+    lab.study('datasets = ["builtin:iris"]\n[validation]\nrepeats = 3\n[[learners]]\nkind = "knn"\nk = [1, 2, 3]\n')
+    tasks = list(lab.plan().fits.values())
+    assert [task.batch for task in tasks] == [batch for batch in range(30) for _ in range(3)]
+    assert {task.family for task in tasks[::3]} == {"knn (k=1)", "knn (k=2)", "knn (k=3)"}
