@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +39,12 @@ def write_data(
             cells[random.random(cells.shape) < 0.01] = "?"
             file.writelines(",".join(row) + "\n" for row in cells.tolist())
     return path
+
+
+def written(*arguments, **options) -> Path:
+    """`write_data` in another process, since on Linux a reader's peak memory starts from its parent's."""
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(write_data, *arguments, **options).result()
 
 
 def read_once(reader: str, path: str) -> None:
@@ -70,16 +77,16 @@ def main() -> None:
         arff, csv = Path(folder) / "data.arff", Path(folder) / "data.csv"
         shapes = [("mixed", 400_000, 14, 4), ("nominal", 840_000, 0, 0), ("15 decimals", 143_000, 19, 15)]
         for what, rows, numeric, decimals in shapes:
-            write_data(arff, rows, numeric, 19 - numeric, decimals=decimals)
+            written(arff, rows, numeric, 19 - numeric, decimals=decimals)
             ours = measure(f"ARFF, {what}, {rows:,} × 20", arff)
             ratios[f"liac-arff's time over ours, {what}"] = measure("the same", arff, "liac-arff") / ours
         for name, path in (("ARFF", arff), ("CSV", csv)):
-            small, large = (measure(f"{name}, mixed, {n:,} × 20", write_data(path, n, 14, 5)) for n in (10**5, 10**6))
+            small, large = (measure(f"{name}, mixed, {n:,} × 20", written(path, n, 14, 5)) for n in (10**5, 10**6))
             ratios[f"time at 10× the rows, {name}"] = large / small
-        measure("ARFF, 5,000 × 1,000", write_data(arff, 5000, 500, 499))
-        measure("ARFF, 100 × 20,000", write_data(arff, 100, 19_999, 0))
-        measure("CSV, 100 × 20,000", write_data(csv, 100, 19_999, 0))
-        measure("ARFF, 100,000 × 20, 5,000 values, 100 classes", write_data(arff, 100_000, 18, 1, 5000, 100))
+        measure("ARFF, 5,000 × 1,000", written(arff, 5000, 500, 499))
+        measure("ARFF, 100 × 20,000", written(arff, 100, 19_999, 0))
+        measure("CSV, 100 × 20,000", written(csv, 100, 19_999, 0))
+        measure("ARFF, 100,000 × 20, 5,000 values, 100 classes", written(arff, 100_000, 18, 1, 5000, 100))
     print("", *(f"{what}: {ratio:.1f}" for what, ratio in ratios.items()), sep="\n")
 
 

@@ -29,6 +29,9 @@ from runner.datasets.model import Attribute, plain_rows
 from runner.datasets.text import blocks, quoted, unify_line_ends
 from runner.errors import suggest
 
+_FLOAT, _OBJECT = np.dtype(np.float64), np.dtype(object)
+_ENDLESS = 1 << 26
+"""A block of more characters ends in one endless line, which is not worth copying."""
 _COMMENT_LINE = re.compile(r"\n%.*")
 # Before 3.1, pandas' default conversion can be wrong in the last bit.
 _EXACT_FLOATS: dict[str, Any] = {"float_precision": "round_trip"} if pd.__version__ < "3.1" else {}
@@ -103,12 +106,14 @@ class RowReader:
         self._claim_cells(capacity * width)
         matrix, weights = np.empty((capacity, width), order="F"), np.ones(capacity)
         filled = self.line = 0
-        for block in blocks(text, start, max(1 << 21, 2000 * width)):
-            if fast and (count := self._read_plain(block, matrix[filled:])) is not None:
-                self.line += block.count("\n")
-            else:
+        counted = start  # line ends are only counted where the token rules may need them for an error
+        for block in blocks(text, start, min(max(1 << 22, 2000 * width), _ENDLESS // 2)):
+            if not fast or (count := self._read_plain(block, matrix[filled:])) is None:
+                self.line += text.count("\n", counted, start)
                 count = self._read_tokens(block, matrix[filled:], weights[filled:])
+                counted = start + len(block)
             filled += count
+            start += len(block)
         columns = {column.attribute.name: column.finish(matrix[:filled, j]) for j, column in enumerate(self._columns)}
         return pd.DataFrame(columns, copy=False), weights[:filled]
 
@@ -161,16 +166,19 @@ class RowReader:
         numeric = [column.attribute.type == "numeric" for column in self._columns]
         if "%" in block:
             block = _COMMENT_LINE.sub("", "\n" + block)
-        commas = _count_rows(block) * (width - 1)
-        if "\0" in block or block.count(",") > commas or any(column.attribute.children for column in self._columns):
+        if "\0" in block or len(block) > _ENDLESS or any(column.attribute.children for column in self._columns):
             return None
         # A first row of our own fixes the width, and keeps pandas from taking a column of "true" for ones.
         lead = ",".join("0.5" if is_number else "?" for is_number in numeric)
         try:
+            content = f"{lead}\n{block}".encode()
+            commas = np.count_nonzero(np.frombuffer(content, np.uint8) == ord(","))
+            if commas > (len(matrix) + 1) * (width - 1):  # a long row costs pandas much memory
+                return None
             fields = pd.read_csv(
-                io.BytesIO(f"{lead}\n{block}".encode()),
+                io.BytesIO(content),
                 header=None,
-                dtype={j: np.float64 if is_number else object for j, is_number in enumerate(numeric)},
+                dtype={j: _FLOAT if is_number else _OBJECT for j, is_number in enumerate(numeric)},
                 quoting=csv.QUOTE_NONE,
                 skipinitialspace=True,
                 na_values=["?"],
@@ -179,10 +187,10 @@ class RowReader:
                 **_EXACT_FLOATS,
             )
             count = len(fields) - 1
-            if block.count(",") != count * (width - 1):  # pandas refuses a long row, but pads a short one
+            if commas != len(fields) * (width - 1):  # pandas refuses a long row, but pads a short one
                 return None
-            for j, column in enumerate(self._columns):
-                values = fields[j].to_numpy()[1:]
+            for j, (column, (_, cells)) in enumerate(zip(self._columns, fields.items(), strict=True)):
+                values = cells.to_numpy()[1:]
                 matrix[:count, j] = values if numeric[j] else _through_tokens(column, values)
         except ValueError:
             return None
@@ -201,7 +209,7 @@ def _through_tokens(column: _Column, fields: np.ndarray) -> np.ndarray:
 
 def _count_rows(block: str) -> int:
     """The lines that are neither empty nor a comment: no fewer than the rows."""
-    if len(block) > 1 << 25:  # one endless line, not worth copying
+    if len(block) > _ENDLESS:
         return block.count("\n") + 1
     characters = np.frombuffer(b"\n" + block.encode(errors="replace"), np.uint8)
     firsts = characters[1:][characters[:-1] == ord("\n")]

@@ -117,8 +117,8 @@ class NumberReader:
 
 
 def _plain_numbers(cells: np.ndarray) -> np.ndarray | None:
-    """The quick way, for a column of nothing but plain numbers and empty cells."""
-    known = (cells != "") & (cells != "?")
+    """The quick way, for a column of nothing but plain numbers and the gaps that pandas, Weka and R write."""
+    known = (cells != "") & (cells != "?") & (cells != "NA")
     values = np.full(len(cells), np.nan)
     try:
         values[known] = cells[known].astype(np.float64)

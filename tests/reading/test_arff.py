@@ -172,7 +172,7 @@ def test_bad_declarations(refusal, declaration, cause):
 
 def test_plain_and_awkward_stretches_of_a_long_file_agree_on_rows_and_lines():
     values = np.random.default_rng(0).normal(size=30_000)
-    rows = [f"{value!r},{' ' * 200}{'ab'[i % 2]}\n" for i, value in enumerate(values.tolist())]
+    rows = [f"{value!r},{' ' * 400}{'ab'[i % 2]}\n" for i, value in enumerate(values.tolist())]
     rows[15_000] = rows[15_000].replace("\n", ",{3} % one weight\n")
     data = parse_arff(HEAD + "".join(rows), "r.arff")
     assert data.frame["x"].tolist() == values.tolist()
