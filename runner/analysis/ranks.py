@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -12,11 +13,12 @@ from runner.analysis.scores import complete_block, denoise
 
 MOST_LEARNERS_IN_PAIRS = 60
 """Beyond this many learners, tests of all pairs are left out: nobody reads them, and their number is a square."""
+_EXACT_DATASETS, _EXACT_LEARNERS, _EXACT_STEPS = 10, 7, 300_000
 
 
 @dataclass(frozen=True)
 class Friedman:
-    """Whether the learners differ at all. The verdict rests on Iman and Davenport's p."""
+    """Whether the learners differ at all. The verdict rests on the exact p, or else on Iman and Davenport's."""
 
     chi2: float
     """Corrected for ties, on k - 1 degrees of freedom."""
@@ -25,6 +27,12 @@ class Friedman:
     """Iman and Davenport's statistic; infinite if all datasets give the same order, and ``f_p`` is then exact."""
     f_p: float
     f_df: tuple[int, int]
+    exact_p: float | None = None
+    """Only for small tables, on which both approximations reject too often: with 3 × 3, F does so in 19% for 5%."""
+
+    @property
+    def deciding_p(self) -> float:
+        return self.f_p if self.exact_p is None else self.exact_p
 
 
 @dataclass
@@ -65,9 +73,30 @@ def friedman(ranks: np.ndarray) -> Friedman:
     chi2 = (k - 1) * between / total
     if (ranks == ranks[0]).all():
         log_orders = gammaln(k + 1) - gammaln(np.unique(ranks[0], return_counts=True)[1] + 1).sum()
-        return Friedman(chi2, float(chdtrc(k - 1, chi2)), np.inf, float(np.exp((1 - n) * log_orders)), df)
+        exact = float(np.exp((1 - n) * log_orders))
+        return Friedman(chi2, float(chdtrc(k - 1, chi2)), np.inf, exact, df, exact)
     f = (n - 1) * chi2 / (n * (k - 1) - chi2)
-    return Friedman(chi2, float(chdtrc(k - 1, chi2)), f, float(fdtrc(*df, f)), df)
+    return Friedman(chi2, float(chdtrc(k - 1, chi2)), f, float(fdtrc(*df, f)), df, _exact_p(ranks))
+
+
+def _exact_p(ranks: np.ndarray) -> float | None:
+    """The chance of rank sums at least as unequal, if each dataset's ranks are shuffled; None if that is too much work.
+
+    Learners are then interchangeable, so it is enough to follow the sorted sums from dataset to dataset.
+    """
+    n, k = ranks.shape
+    if n > _EXACT_DATASETS or k > _EXACT_LEARNERS:
+        return None
+    whole = np.rint(2 * ranks).astype(np.int64)
+    sums, chances = whole[:1], np.ones(1)
+    for row in whole[1:]:
+        orders = np.array(list(set(permutations(row.tolist()))))
+        if len(sums) * len(orders) > _EXACT_STEPS:
+            return None
+        reached = np.sort((sums[:, None] + orders).reshape(-1, k))
+        _, first, same = np.unique(reached @ (2 * n * k + 1) ** np.arange(k), return_index=True, return_inverse=True)
+        sums, chances = reached[first], np.bincount(same, np.repeat(chances / len(orders), len(orders)))
+    return min(1.0, float(chances[(sums**2).sum(axis=1) >= (whole.sum(axis=0) ** 2).sum()].sum()))
 
 
 @lru_cache
@@ -109,7 +138,7 @@ def rank(values: pd.DataFrame, higher_is_better: bool, alpha: float, name: str, 
         return ranking
     standard_error = float(np.sqrt(k * (k + 1) / (6 * n)))
     ranking.friedman = friedman(table.to_numpy())
-    ranking.significant = ranking.friedman.f_p <= alpha
+    ranking.significant = ranking.friedman.deciding_p <= alpha
     ranking.critical_difference = nemenyi_q(k, alpha) * standard_error
     reach = ranking.critical_difference if ranking.significant else np.inf
     ranking.groups = indistinct_groups(ranking.mean_ranks, reach)

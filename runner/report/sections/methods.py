@@ -150,10 +150,12 @@ def _tests(words: Wording) -> Iterator[str]:
         kinds = {BASELINE: f"the comparisons with the baseline ({words.baseline})", ALL_PAIRS: "all pairs"}
         within = listing(dict.fromkeys(kinds.get(family.name, "each axis of a grid") for family in families))
         yield f"Holm's (1979) correction was applied per metric within each family of tests: {within}."
-    if any(ranking.friedman for ranking in headline.rankings):
+    if exact := {ranking.friedman.exact_p is not None for ranking in headline.rankings if ranking.friedman}:
+        forms = {False: "Iman and Davenport's statistic", True: "the exact permutation p"}
+        form = " or, for small tables, ".join(forms[key] for key in sorted(exact))
         yield (
-            "Several learners were compared by Friedman's test, corrected for ties, with Iman and Davenport's "
-            "statistic, followed by Nemenyi's test."
+            f"Several learners were compared by Friedman's test, corrected for ties, with {form}, followed by "
+            "Nemenyi's test."
         )
     if pairs and len(headline.rankings) > 1:
         yield "In the ranks and pairs across learners, each grid of settings was represented by its first variant."

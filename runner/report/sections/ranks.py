@@ -5,7 +5,7 @@ from functools import partial
 from itertools import combinations
 
 from runner.analysis.measure import Measure
-from runner.analysis.ranks import Ranking
+from runner.analysis.ranks import Friedman, Ranking
 from runner.report.charts.ranks import draw_critical_difference
 from runner.report.document import Block, Details, Figure, Paragraph, Table, Value
 from runner.report.formats import count, number, number_cell
@@ -19,9 +19,18 @@ MOST_PAIRS_LISTED = 120
 def friedman_verdict(words: Wording, ranking: Ranking) -> str:
     """One sentence, for a ranking that was tested."""
     assert ranking.friedman
-    p = words.p(ranking.friedman.f_p)
-    verdict = _verdict(ranking)
-    return f"Taken together, {_who(words, ranking)} {verdict} (Friedman's test in Iman and Davenport's form, {p})."
+    p = words.p(ranking.friedman.deciding_p)
+    form = " in Iman and Davenport's form" if ranking.friedman.exact_p is None else ", exact"
+    return f"Taken together, {_who(words, ranking)} {_verdict(ranking)} (Friedman's test{form}, {p})."
+
+
+def _deciding(words: Wording, test: Friedman) -> str:
+    if math.isinf(test.f):
+        return f"every dataset gives the same order, and the exact test decides: {words.p(test.deciding_p)}"
+    f = f"F({test.f_df[0]}, {test.f_df[1]}) = {number(test.f)}, {words.p(test.f_p)}"
+    if test.exact_p is None:
+        return f"Iman and Davenport's test, which decides: {f}"
+    return f"Iman and Davenport's {f}; with so few datasets the exact test decides: {words.p(test.exact_p)}"
 
 
 def _verdict(ranking: Ranking) -> str:
@@ -44,12 +53,10 @@ def ranking_blocks(words: Wording, measure: Measure, ranking: Ranking) -> list[B
         return []
     n, k = ranking.ranks.shape
     name = f"{measure.name} {ranking.entry or ''}"
-    f = "every dataset gives the same order, so its p is exact," if math.isinf(test.f) else ""
-    f = f or f"F({test.f_df[0]}, {test.f_df[1]}) = {number(test.f)},"
     sentences = [
         f"In {measure.label}, {_who(words, ranking)} {_verdict(ranking)}"
-        f" over {n} datasets (Friedman's χ²({k - 1}) = {number(test.chi2)}, {words.p(test.p)}; Iman and Davenport's "
-        f"test, which decides: {f} {words.p(test.f_p)})."
+        f" over {n} datasets (Friedman's χ²({k - 1}) = {number(test.chi2)}, {words.p(test.p)}; "
+        f"{_deciding(words, test)})."
     ]
     pairs = (
         list(combinations(ranking.mean_ranks.index, 2)) if ranking.significant and ranking.nemenyi is not None else []
