@@ -39,7 +39,7 @@ def load(external):
         "yeast": "builtin:yeast",
         "cal500": "cal500.arff",
     }
-    specs, _ = sources.expand([DatasetSpec(name=n, path=path, optional=True) for n, path in paths.items()], external)
+    specs, *_ = sources.expand([DatasetSpec(name=n, path=path, optional=True) for n, path in paths.items()], external)
     return {spec.name: make_problem(sources.load(spec, external), spec, SETTINGS) for spec in specs}
 
 

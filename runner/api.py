@@ -119,8 +119,8 @@ def run_experiment(
     folder, reporter = default_folder(file.path) if out is None else Path(out), Reporter(quiet)
     with reporter.when_slow("Reading the data. After installing, the first run also compiles, for a minute or two."):
         plan = make_plan(file, learners)
-    for warning in plan.warnings:
-        reporter.tell(f"Warning: {warning}")
+    for remark in (*plan.study.notes, *(f"Warning: {warning}" for warning in plan.warnings)):
+        reporter.tell(remark)
     redo = Redo(fresh, (refit,) if isinstance(refit, str) else tuple(refit), retry_failed)
     with _in_use(folder):
         check_folder(folder)

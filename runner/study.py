@@ -29,6 +29,8 @@ class DatasetInfo:
     validation: str = ""
     """For captions: "stratified 10-fold cross-validation, seed 1"."""
     digest: str = ""
+    altered_by: list[str] = field(default_factory=list)
+    """The dataset's keys that make it another problem than its file is in Weka's Experimenter."""
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 

@@ -12,11 +12,12 @@ from runner.analysis.measure import Measure, measure
 from runner.analysis.metrics import COSTS, LABELS
 from runner.analysis.ranks import MOST_LEARNERS_IN_PAIRS
 from runner.analysis.results import results_frame
-from runner.analysis.scores import Cells, Gap, complete_block, denoise, listing
+from runner.analysis.scores import Cells, Gap, complete_block, denoise
 from runner.analysis.significance import significance_frame
 from runner.errors import InputError
 from runner.settings import ONE_CLASS_METRICS
 from runner.study import Study
+from runner.words import listing
 
 
 @dataclass

@@ -27,6 +27,10 @@ BASELINE = "against the baseline"
 ALL_PAIRS = "all pairs"
 
 
+CREDIBLE, FEWEST_TO_DECIDE = 0.95, 6
+"""The Bayesian test decides from this probability on, given this many datasets: as few as Wilcoxon's test needs."""
+
+
 @dataclass(frozen=True)
 class Pair:
     """Learner ``a`` against the reference ``b``, over the datasets on which both have a score."""
@@ -54,6 +58,14 @@ class Pair:
     posterior: Posterior | None = None
     """Of the Bayesian test, from ``a``'s side: on the headline metric, with two datasets or more, and not among
     all pairs."""
+
+    def credible(self, probability: float) -> bool:
+        """Whether one of the posterior's probabilities decides. Two like differences would reach 0.96 on their own."""
+        return probability >= CREDIBLE and self.wins + self.ties + self.losses >= FEWEST_TO_DECIDE
+
+    @property
+    def equivalent(self) -> bool:
+        return self.posterior is not None and self.credible(self.posterior.equivalent)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from runner.analysis.families import by_entry
 from runner.analysis.metrics import LABELS, METRICS
@@ -93,9 +95,9 @@ def on_our_datasets(values: pd.DataFrame, datasets: list[DatasetInfo]) -> pd.Dat
     return values.loc[[rows[name] for name in names if name in rows]].rename(index=matched)
 
 
-def scale_factor(values: pd.DataFrame, metric: str) -> float:
+def scale_factor(values: ArrayLike, metric: str) -> float:
     """What brings a table to our unit: 100 for accuracies given as fractions, 0.01 for other metrics in percent."""
-    largest = values.abs().max(axis=None)
+    largest = np.nanmax(np.abs(values), initial=0)
     if metric == "accuracy":
         return 100.0 if largest <= 1 else 1.0
     return 0.01 if metric in METRICS and metric != "log_loss" and largest > 2 else 1.0

@@ -88,7 +88,8 @@ def _exact_p(ranks: np.ndarray) -> float | None:
     if n > _EXACT_DATASETS or k > _EXACT_LEARNERS:
         return None
     whole = np.rint(2 * ranks).astype(np.int64)
-    sums, chances = whole[:1], np.ones(1)
+    sums = whole[:1]
+    chances: np.ndarray = np.ones(1)
     for row in whole[1:]:
         orders = np.array(list(set(permutations(row.tolist()))))
         if len(sums) * len(orders) > _EXACT_STEPS:

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -32,18 +31,6 @@ def declared_folds(folds: str) -> int | None:
     (10, None)
     """
     return int(match[1]) if (match := re.match(r"cv:(\d+):", folds)) else None
-
-
-def listing(names: Iterable[str], most: int = 8) -> str:
-    """Names for a sentence.
-
-    >>> listing("abc"), listing("abcde", most=2)
-    ('a, b and c', 'a, b and 3 more')
-    """
-    shown = list(names)
-    if len(shown) > most + 1:
-        shown = [*shown[:most], f"{len(shown) - most} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def _is_pooled(fit: Fit) -> bool:

@@ -49,6 +49,8 @@ def run(args: Namespace) -> int:
 
     for data in plan.data:
         _show_dataset(data, remarks.get(data.info.name, []))
+    for note in plan.study.notes:
+        print(note)
     for warning in plan.study.warnings:
         print(f"Warning: {warning}")
     _show_status(status, folder)

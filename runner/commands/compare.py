@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
 from runner.errors import InputError, suggest
+from runner.words import count
 
 if TYPE_CHECKING:
     from runner.study import Study
@@ -41,12 +42,11 @@ def run(args: Namespace) -> int:
         raise InputError("--tolerance goes with --check, and cannot be negative")
     study = _compare(args)
     show(write_report(study, args.out))
-    for warning in study.warnings:
-        print(f"Warning: {warning}", file=sys.stderr)
     return _check(study, args)
 
 
 def _compare(args: Namespace) -> "Study":
+    from runner.analysis.metrics import HIGHER_IS_BETTER
     from runner.settings import ReportOptions
     from runner.weka.matching import split_matches
     from runner.weka.merge import merge
@@ -54,9 +54,11 @@ def _compare(args: Namespace) -> "Study":
     studies = [_read(path, args) for path in args.sources]
     if args.lower_is_better and not any(study.score for study in studies):
         raise InputError("--lower-is-better is for score tables, and no source is one")
-    metrics = (
-        _metrics(args.metrics) or next((study for study in studies if not study.score), studies[0]).options.metrics
-    )
+    asked = _metrics(args.metrics)
+    if asked and all(study.score for study in studies) and HIGHER_IS_BETTER[asked[0]] == args.lower_is_better:
+        advice = "leave out" if args.lower_is_better else "add"
+        raise InputError(f"if the tables hold {asked[0]}, {advice} --lower-is-better")
+    metrics = asked or next((study for study in studies if not study.score), studies[0]).options.metrics
     shared = studies[0].options.model_dump(include={"aggregate", "alpha", "baseline"})
     for study in studies:
         study.options = ReportOptions.model_validate(shared | {"metrics": metrics})
@@ -127,7 +129,13 @@ def _check(study: "Study", args: Namespace) -> int:
     if not args.check:
         return 0
     tolerance = _DEFAULT_TOLERANCE if args.tolerance is None else args.tolerance
+    if study.score and all(fit.metrics["score"] <= 1 for fit in study.fits):
+        tolerance /= 100  # the scores are fractions
     beyond = sorted(found.beyond(tolerance), key=lambda pair: -abs(pair.difference))
+    matched = {(pair.dataset, learner) for pair in found.pairs for learner in pair.learners}
+    if lacking := sum(fit.status != "ok" and (fit.dataset, fit.learner) in matched for fit in study.fits):
+        print(f"Check failed: the matched results lack {count(lacking, 'fit')}; see the report.", file=sys.stderr)
+        return 1
     if found.pairs and not beyond:
         print(f"Check passed: no difference is above {tolerance:g}.")
         return 0

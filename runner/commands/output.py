@@ -41,16 +41,22 @@ def print_rows(columns: Sequence[str], rows: Sequence[Sequence[str | int]]) -> N
     print_table(Table("", "", columns, rows))
 
 
-def show(written: "Written") -> None:
-    """The headline tables and the report's path."""
+def show(written: "Written", told: Sequence[str] = ()) -> None:
+    """The headline tables, or else the reason for none; the warnings that were not ``told`` yet; the report's path."""
     for table in written.headline:
         print_table(table)
+    for paragraph in written.answer:
+        if paragraph.tone == "warning" and not any(text in paragraph.text for text in told):
+            print(f"Warning: {paragraph.text}", file=sys.stderr)
+        elif not written.headline:
+            print(paragraph.text)
     print(f"\nReport: {written.path}")
 
 
 def finish(result: "Result") -> int:
     """Show a run's result, and give its exit status."""
-    show(result.written)
+    study = result.study
+    show(result.written, [*study.warnings, *(text for info in study.datasets for text in info.warnings)])
     failures = Counter(result.failures)
     if not failures:
         return 0

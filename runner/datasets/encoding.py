@@ -8,7 +8,7 @@ from numba import njit
 
 from runner.datasets.arrays import Problem, View
 from runner.datasets.binning import bin_labels, mdl_cuts
-from runner.datasets.problem import listing
+from runner.words import quoted_listing
 
 VERSION = 1
 """Part of every stored result's key. Raise it when a change here or in `binning` alters any output."""
@@ -141,7 +141,7 @@ def bin_whole_dataset(problem: Problem) -> Problem:
         keep[0] = True  # most classifiers refuse a table without columns
         warnings.append("Binning found no cut point in any attribute, so learners see only the class frequencies.")
     elif dropped := [name for name, kept in zip(problem.names, keep, strict=True) if not kept]:
-        notes.append(f"Left out, as binning found no cut point: {listing(dropped)}.")
+        notes.append(f"Left out, as binning found no cut point: {quoted_listing(dropped)}.")
     values = bins.values(problem.values)
     return replace(
         problem,

@@ -9,6 +9,7 @@ from pandas.api import types
 from runner.datasets.arrays import Problem
 from runner.datasets.model import Attribute, Dataset, Split
 from runner.errors import InputError, suggest
+from runner.words import quoted_listing
 
 
 def to_problem(dataset: Dataset, *, group: str | None = None) -> Problem:
@@ -27,9 +28,14 @@ def to_problem(dataset: Dataset, *, group: str | None = None) -> Problem:
 
     notes, warnings = list(dataset.notes), list(dataset.warnings)
     if strings := _names_of_type(others, "string"):
-        notes.append(f"String attributes are left out: {listing(strings)}.")
+        notes.append(f"String attributes are left out: {quoted_listing(strings)}.")
     if dates := _names_of_type(others, "date"):
-        notes.append(f"Dates are used as numbers (milliseconds since 1970): {listing(dates)}.")
+        notes.append(f"Dates are used as numbers (milliseconds since 1970): {quoted_listing(dates)}.")
+    if labels := [name for name in dataset.labels or () if name in names]:
+        warnings.append(
+            f"This is multi-label data, and learners see the labels {quoted_listing(labels)} when they predict "
+            f'"{target.name}". `drop` leaves them out.'
+        )
     if unlabelled := np.count_nonzero(y < 0):
         notes.append(f"Rows without a class are neither learned from nor scored: {unlabelled} of {len(y)}.")
     if (weights != 1).any():
@@ -42,7 +48,7 @@ def to_problem(dataset: Dataset, *, group: str | None = None) -> Problem:
         warnings.append(f'All rows have the class "{target.values[occurring[0]]}", so scores say nothing of a learner.')
     if infinite := [names[j] for j in np.flatnonzero(np.isinf(X).any(axis=0))]:
         warnings.append(
-            f"There are infinite values in {listing(infinite)}. "
+            f"There are infinite values in {quoted_listing(infinite)}. "
             "Learners that need finite numbers get the nearest finite training value instead."
         )
     return Problem(
@@ -80,16 +86,6 @@ def to_frame(X: np.ndarray, names: Sequence[str], values: Sequence[Sequence[str]
         for j, declared in enumerate(values)
     }
     return pd.DataFrame(columns, index=pd.RangeIndex(len(X))).set_axis(list(names), axis="columns")
-
-
-def listing(names: Sequence[str], most: int = 10) -> str:
-    """Names for a sentence.
-
-    >>> listing(["a", "b", "c"], most=2)
-    '"a", "b" and 1 more'
-    """
-    shown = ", ".join(f'"{name}"' for name in names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
 
 
 def _find(dataset: Dataset, name: str, key: str) -> Attribute:
@@ -180,7 +176,9 @@ def _lone_group_warnings(y: np.ndarray, groups: np.ndarray, classes: tuple[str, 
     n_groups = pd.Series(groups[y >= 0]).groupby(y[y >= 0]).nunique()
     if not (lone := [classes[code] for code in n_groups.index[n_groups == 1]]):
         return []
-    return [f"A class found in only one group is never trained on when it is tested. That is so for {listing(lone)}."]
+    return [
+        f"A class found in only one group is never trained on when it is tested. That is so for {quoted_listing(lone)}."
+    ]
 
 
 def _label(value: object) -> str:

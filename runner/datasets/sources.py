@@ -21,13 +21,14 @@ class _AbsentError(InputError):
     """A file is not there, which ``optional`` forgives."""
 
 
-def expand(specs: list[DatasetSpec], base: Path) -> tuple[list[DatasetSpec], list[str]]:
+def expand(specs: list[DatasetSpec], base: Path) -> tuple[list[DatasetSpec], list[str], list[str]]:
     """One named spec per dataset, with notes and warnings. Reads no file and downloads nothing."""
     named: dict[str | None, DatasetSpec] = {}
     notes: list[str] = []
+    warnings: list[str] = []
     for spec in specs:
         try:
-            found = _expand_one(spec, base, notes)
+            found = _expand_one(spec, base, warnings)
         except _AbsentError as error:
             if not spec.optional:
                 raise
@@ -40,7 +41,7 @@ def expand(specs: list[DatasetSpec], base: Path) -> tuple[list[DatasetSpec], lis
                     "give each an entry with its own `name`"
                 )
             named[one.name] = one
-    return list(named.values()), notes
+    return list(named.values()), notes, warnings
 
 
 def load(spec: DatasetSpec, base: Path, limits: Limits = DEFAULT_LIMITS) -> Dataset:
@@ -75,7 +76,7 @@ def _name(spec: DatasetSpec) -> str:
     return spec.name or common_stem(_paths(spec))
 
 
-def _expand_one(spec: DatasetSpec, base: Path, notes: list[str]) -> list[DatasetSpec]:
+def _expand_one(spec: DatasetSpec, base: Path, warnings: list[str]) -> list[DatasetSpec]:
     written = _paths(spec)
     if not spec.path:
         for path in _split_files(spec, base):
@@ -93,7 +94,7 @@ def _expand_one(spec: DatasetSpec, base: Path, notes: list[str]) -> list[Dataset
             f'remove `name`, or join them with path = ["{spec.path}"]'
         )
     if pair := split_pair(paths):
-        notes.append(
+        warnings.append(
             f"{spec.path} matches {pair[0]} and {pair[1]}, which look like a given split but count as separate "
             "datasets. To train on one and test on the other, use the keys `train` and `test`."
         )

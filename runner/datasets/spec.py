@@ -1,8 +1,8 @@
 """One entry of an experiment file's ``datasets``."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from runner.settings import Settings
 
@@ -30,3 +30,9 @@ class DatasetSpec(Settings):
     targets: list[str] | None = None
     map: list[str] | None = Field(default=None, min_length=2, max_length=2)
     subgroups: list[str] = []
+
+    @field_validator("positive", mode="before")
+    @classmethod
+    def _class_name(cls, value: Any) -> Any:
+        """``positive = 1`` names the class "1"."""
+        return str(value) if isinstance(value, int) else value

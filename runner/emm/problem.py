@@ -1,12 +1,13 @@
 """A dataset as descriptors and discrete targets."""
 
+import json
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from runner.datasets.model import Attribute, Dataset
-from runner.datasets.problem import encode_frame, listing
+from runner.datasets.problem import encode_frame
 from runner.datasets.spec import DatasetSpec
 from runner.digest import digest
 from runner.emm.conditions import Descriptors
@@ -16,6 +17,7 @@ from runner.errors import InputError, suggest
 from runner.networks.bdeu_counts import MAX_STATES
 from runner.networks.bitsets import sizes
 from runner.settings import DEFAULT_LIMITS, Limits
+from runner.words import quoted_listing
 
 MISSING_STATE = "(missing)"
 
@@ -60,7 +62,7 @@ def make_problem(
     names = tuple(target.name for target in targets)
     if constant := [name for name, column in zip(names, codes.T, strict=True) if (column == column[0]).all()]:
         effect = "get no edges" if settings.constant_targets == "isolate" else "their edges mean nothing"
-        warnings.append(f"These targets have the same value in every row, and so {effect}: {listing(constant)}.")
+        warnings.append(f"These targets have the same value in every row, and so {effect}: {quoted_listing(constant)}.")
     if dataset.weights is not None and (dataset.weights != 1).any():
         warnings.append("The rows' weights are not used in subgroup mining: every row counts once.")
     if spec.group is not None:
@@ -108,7 +110,7 @@ def _find_targets(dataset: Dataset, spec: DatasetSpec, limits: Limits) -> list[A
     if len(chosen) < 2:
         raise InputError(
             f"subgroup mining compares how targets depend on each other, so it needs at least two targets, "
-            f"not {len(chosen)}" + (f" ({listing(names[:1])})" if names else "")
+            f"not {len(chosen)}" + (f" ({quoted_listing(names[:1])})" if names else "")
         )
     if len(chosen) > limits.targets:
         raise InputError(f"{len(chosen):,} targets are over the limit of {limits.targets:,}; raise targets in [limits]")
@@ -117,7 +119,7 @@ def _find_targets(dataset: Dataset, spec: DatasetSpec, limits: Limits) -> list[A
         kind = "numeric" if wrong[0].type == "numeric" else f"a {wrong[0].type} attribute"
         raise InputError(
             f'the target "{wrong[0].name}" is {kind}, and targets must be discrete; if its values are codes, '
-            f"add nominal = [{listing([target.name for target in wrong])}] to the dataset"
+            f"add nominal = {json.dumps([target.name for target in wrong], ensure_ascii=False)} to the dataset"
         )
     return targets
 
@@ -159,9 +161,11 @@ def _usable(attributes: list[Attribute], frame: pd.DataFrame, notes: list[str]) 
         else:
             names.append(attribute.name)
     if texts:
-        notes.append(f"String and relational attributes do not describe subgroups: {listing(texts)}.")
+        notes.append(f"String and relational attributes do not describe subgroups: {quoted_listing(texts)}.")
     if identifiers:
-        notes.append(f"Nominal attributes with a value for nearly every row are left out: {listing(identifiers)}.")
+        notes.append(
+            f"Nominal attributes with a value for nearly every row are left out: {quoted_listing(identifiers)}."
+        )
     if not names:
         raise InputError("no numeric, nominal or date column is left beside the targets to describe subgroups by")
     return names

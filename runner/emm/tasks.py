@@ -42,10 +42,7 @@ _SETTINGS_OF_STAGE = {
 
 
 def _identity(stage: str, settings: EmmSettings, **details: Any) -> dict[str, Any]:
-    given = settings.model_dump(include=_SETTINGS_OF_STAGE[stage])
-    if given["constant_targets"] == "isolate":
-        del given["constant_targets"]  # Stores without this key hold results of the default.
-    return {"stage": stage, "version": VERSION, **given, **details}
+    return {"stage": stage, "version": VERSION, **settings.model_dump(include=_SETTINGS_OF_STAGE[stage]), **details}
 
 
 def _settings_of(*identities: dict[str, Any]) -> EmmSettings:

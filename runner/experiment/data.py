@@ -56,6 +56,9 @@ def prepare_data(file: ExperimentFile, spec: DatasetSpec, dataset: Dataset) -> D
         problem = to_problem(dataset, group=spec.group)
         positive = _positive(spec.positive, problem)
         info = _summary(dataset, problem, None if positive is None else problem.classes[positive])
+        info.altered_by = [key for key in ("drop", "missing", "group") if getattr(spec, key)]
+        if spec.class_ and problem.class_name != dataset.attributes[-1].name:
+            info.altered_by.append("class")
         if file.experiment.preprocessing.fit_on == "dataset":
             problem = bin_whole_dataset(problem)
             info.attributes, info.notes, info.warnings = list(problem.names), problem.notes, problem.warnings

@@ -1,6 +1,7 @@
 """One fit: a pure function of data, split and recipe."""
 
 import random
+import warnings
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -19,7 +20,7 @@ from runner.experiment.fold_files import as_datasets
 from runner.experiment.prepared import Fold, cpu_seconds
 from runner.experiment.recipe import Recipe, Selection
 from runner.experiment.task import Outcome
-from runner.learners.components import importable
+from runner.learners.components import explain, importable
 from runner.learners.kinds import KINDS
 from runner.study import Predictions
 from runner.weka import jar
@@ -112,19 +113,30 @@ class FitCargo:
         return fitted
 
     def _select(self, selection: Selection, train: np.ndarray, salt: str) -> tuple[dict[str, Any], Recipe]:
-        """The candidate with the best mean over inner folds of the training rows; the first on a tie."""
+        """The candidate with the best mean over inner folds of the training rows; the first on a tie.
+
+        One that raises is passed over with a warning, unless all do.
+        """
         problem = self.problem
         groups = None if problem.groups is None else problem.groups[train]
-        scores = []
+        scores, errors = [], {}
         for inner in inner_splits(problem.y[train], groups, selection.folds, seed_from(salt)):
             split = replace(inner, train=train[inner.train], test=train[inner.test])
             fold = Fold.of(problem, split)
-            results = (self._fit(leaf, fold, f"{salt}/{inner.fold}") for _, leaf in selection.candidates)
-            predictions = (self._predictions(fitted, split.test) for fitted in results)
-            scores.append(
-                [metrics.score(selection.metric, p, len(problem.classes), self.positive) for p in predictions]
-            )
+            scores.append(row := np.full(len(selection.candidates), np.nan))
+            for position, (_, leaf) in enumerate(selection.candidates):
+                try:
+                    predictions = self._predictions(self._fit(leaf, fold, f"{salt}/{inner.fold}"), split.test)
+                except (ValueError, ArithmeticError) as error:
+                    errors[position] = error
+                else:
+                    row[position] = metrics.score(selection.metric, predictions, len(problem.classes), self.positive)
+        if len(errors) == len(selection.candidates):
+            raise errors[0]
+        for position, failure in errors.items():
+            warnings.warn(f"select passed over {selection.candidates[position][0]}: {explain(failure)}", stacklevel=1)
         table = np.array(scores, dtype=np.float64)
+        table[:, list(errors)] = np.nan
         table = table[~np.isnan(table).all(axis=1)]
         sign = 1 if metrics.HIGHER_IS_BETTER[selection.metric] else -1
         means = np.round(table.mean(axis=0), 10) if len(table) else np.full(len(selection.candidates), np.nan)
@@ -153,7 +165,7 @@ def _fit_own(kind: str, settings: dict[str, Any], fold: Fold, seed: int) -> _Fit
 
 def _fit_outside(recipe: Recipe, fold: Fold, seed: int) -> _Fitted:
     assert recipe.estimator is not None
-    labels = outside.Labels(fold.classes, fold.y)
+    labels = outside.Labels(fold.classes, fold.y, {reference.package for reference in recipe.references})
     data = steps.apply_steps(recipe, fold, labels, seed)
     estimator = recipe.estimator.build(seed, labels.by_name)
     weights = outside.weight_arguments(estimator, data.weights)

@@ -1,7 +1,7 @@
 """Calling classifiers that are not ours, and checking what they return."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,12 +20,13 @@ class Labels:
 
     Classes named by whole numbers are those numbers. Others are 0, 1, … in the alphabetical order of the names that
     occur in training: scikit-learn then breaks ties as it would with the names, and libraries that need codes work too.
+    XGBoost takes nothing but codes, so a recipe that uses it gets those for numbers too.
     """
 
-    def __init__(self, classes: Sequence[str], y: np.ndarray) -> None:
+    def __init__(self, classes: Sequence[str], y: np.ndarray, packages: Collection[str] = ()) -> None:
         self.classes = classes
         present = sorted(np.unique(y).tolist(), key=classes.__getitem__)
-        numbers = all(re.fullmatch(r"0|-?[1-9]\d{0,17}", name) for name in classes)
+        numbers = all(re.fullmatch(r"0|-?[1-9]\d{0,17}", name) for name in classes) and "xgboost" not in packages
         self.by_name = {classes[code]: int(classes[code]) if numbers else rank for rank, code in enumerate(present)}
         self._codes: dict[Any, int] = {name: code for code, name in enumerate(classes)}
         self._codes |= {int(name): code for code, name in enumerate(classes) if numbers}

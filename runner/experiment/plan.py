@@ -3,7 +3,6 @@
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
 from runner.datasets import sources
@@ -102,8 +101,9 @@ def make_plan(
 
 
 def _expand(plan: Plan, specs: list[DatasetSpec]) -> list[DatasetSpec]:
-    expanded, remarks = sources.expand(specs, Path(plan.file.folder)) if specs else ([], [])
-    plan.study.warnings += remarks
+    expanded, notes, warnings = sources.expand(specs, plan.file.folder)
+    plan.study.notes += notes
+    plan.study.warnings += warnings
     return expanded
 
 

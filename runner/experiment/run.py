@@ -17,6 +17,7 @@ from runner.experiment.status import Redo, Status, reason_to_redo, take_stock
 from runner.experiment.store import Store
 from runner.experiment.task import Task
 from runner.experiment.worker import Allowance
+from runner.words import count
 
 _SENTENCES_SHOWN = 12
 
@@ -56,7 +57,7 @@ class Run:
         forget = set(store.index) if redo.fresh else status.forget
         keys = {*plan.fits, *(key for mining in plan.minings for key in mining.identities)}
         missing = sum(key in forget or key not in store.index for key in keys)
-        self._reporter.tell(f"{len(keys):,} tasks: {len(keys) - missing:,} stored, {missing:,} to run.")
+        self._reporter.tell(f"{count(len(keys), 'task')}: {len(keys) - missing:,} stored, {missing:,} to run.")
 
         with ExitStack() as self._stack:
             if missing:

@@ -62,7 +62,7 @@ def starter_file(paths: list[str], folder: Path, class_name: str | None = None) 
     """The text of an experiment in ``folder``. The data is read, so that what is written is known to run."""
     keys = {"class": class_name} if class_name else {}
     wanted = [DatasetSpec.model_validate({"path": file, **keys}) for path in paths for file in _files(path)]
-    specs, remarks = sources.expand(wanted, Path())
+    specs, _, remarks = sources.expand(wanted, Path())
     lines, folds = [f"# Note: {remark}" for remark in remarks], 10
     for spec in specs:
         dataset = sources.load(spec, Path())

@@ -80,7 +80,8 @@ def take_stock(plan: Plan, index: dict[str, Stored], names: list[Name], earlier:
     """Compare a plan with a store's index, its names, and the EMM datasets that it has ``earlier`` searched."""
     status, timeout = Status(), plan.file.experiment.execution.timeout
     refit = _named(plan, redo.refit)
-    history = _History(index, names if any(key not in index for key in plan.fits) else [])
+    replaced = [name for name in names if name[-1] not in plan.fits]
+    history = _History(index, replaced if any(key not in index for key in plan.fits) else [])
     own_code = {one.info.name for one in plan.learners if any(ref.bundle for ref in one.recipe.references)}
     for slot in plan.slots:
         if stored := index.get(slot.key):

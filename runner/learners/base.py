@@ -111,7 +111,7 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
             fields = kind.settings.model_fields
             given = {name: getattr(self, name) for name in fields}
             try:
-                kind.settings(**{k: v.item() if isinstance(v, np.generic) else v for k, v in given.items()})
+                valid = kind.settings(**{k: v.item() if isinstance(v, np.generic) else v for k, v in given.items()})
             except ValidationError as error:
                 fault = error.errors()[0]
                 name = str(fault["loc"][0])
@@ -119,6 +119,9 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
                 if fault["type"] == "literal_error":
                     advice = suggest(given[name], get_args(fields[name].annotation))
                 raise InputError(f"{type(self).__name__}: {name} is {given[name]!r}; {advice}") from None
+            for name, value in given.items():  # A file may use any letter case, but here values are used as given.
+                if isinstance(value, str) and value != (right := getattr(valid, name)):
+                    raise InputError(f"{type(self).__name__}: {name} is {value!r}; {suggest(value, [right])}")
 
     def _warn_if_scored_out_of_order(self) -> None:
         """scikit-learn's scorers ignore ``classes_`` and take the columns as sorted, so an AUC a becomes 1 - a."""

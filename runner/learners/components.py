@@ -4,6 +4,7 @@ import importlib
 import inspect
 import sys
 import traceback
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from types import ModuleType
 from typing import Any
 
 from runner.errors import InputError, suggest
-from runner.learners.user_code import Bundle, Module, gather
+from runner.learners.user_code import Bundle, Module, gather, is_users, rewind_generators
 
 _KEYED_BY_CLASS = ("class_weight", "sampling_strategy")
 
@@ -129,11 +130,19 @@ def package_version(package: str) -> str:
 
 @contextmanager
 def importable(references: list[Reference]) -> Iterator[None]:
-    """Keep the user's modules importable while their code runs."""
+    """Keep the user's modules importable while their code runs, and warn if it imports one that is not watched."""
+    bundles = {id(ref.bundle): ref.bundle for ref in references if ref.bundle}.values()
+    before = set(sys.modules) if bundles else None
     with ExitStack() as stack:
-        for bundle in {id(ref.bundle): ref.bundle for ref in references if ref.bundle}.values():
+        for bundle in bundles:
             stack.enter_context(bundle.active())
+            for name in bundle.modules.keys() & sys.modules.keys():
+                rewind_generators(sys.modules[name])
         yield
+    for name in sorted(set(sys.modules) - before) if before else ():
+        if is_users(file := getattr(sys.modules[name], "__file__", None)):
+            advice = "import it at the top of your file, or use --refit after editing it"
+            warnings.warn(f"edits to {Path(str(file)).name} go unnoticed; {advice}", stacklevel=1)
 
 
 def explain(error: BaseException) -> str:

@@ -1,8 +1,11 @@
 """Users' own Python files, as a value that can be hashed and sent to a worker with no shared disk."""
 
 import ast
+import copy
 import importlib
 import linecache
+import os
+import random
 import site
 import sys
 import sysconfig
@@ -21,6 +24,7 @@ from runner.digest import digest
 
 _LOADS_BY_NAME = {"import_module", "__import__"}
 _LOADS_BY_PATH = {"spec_from_file_location", "run_path", "run_module", "exec"}
+_GENERATORS = "__generators_at_import__"
 _imported: dict[str, dict[str, ModuleType]] = {}
 """Each bundle's modules, by its digest and folder, while it is not the active one."""
 
@@ -42,10 +46,29 @@ class Module(SourceLoader):
         lines = decode_source(self.content).splitlines(keepends=True)
         linecache.cache[self.filename] = (len(self.content), None, lines, self.filename)
         super().exec_module(module)
+        vars(module)[_GENERATORS] = [(generator, copy.deepcopy(generator)) for generator in _generators(module)]
 
     @property
     def is_source(self) -> bool:
         return self.filename.endswith(".py")
+
+
+def _generators(module: ModuleType) -> list[Any]:
+    """The random generators that a module or its classes hold."""
+    classes = [value for value in vars(module).values() if getattr(value, "__module__", "") == module.__name__]
+    values = [value for owner in (module, *classes) for value in getattr(owner, "__dict__", {}).values()]
+    numpy = sys.modules.get("numpy.random")
+    kinds = (random.Random, numpy.Generator, numpy.RandomState) if numpy else (random.Random,)
+    return [value for value in values if type(value) in kinds]
+
+
+def rewind_generators(module: ModuleType) -> None:
+    """Put them back as they were after the import, so that a fit does not depend on those before it."""
+    for generator, first in vars(module).get(_GENERATORS, ()):
+        if hasattr(generator, "bit_generator"):
+            generator.bit_generator.state = first.bit_generator.state
+        else:
+            generator.__setstate__(first.__getstate__())
 
 
 @dataclass(frozen=True)
@@ -142,8 +165,28 @@ def _imports(name: str, module: Module) -> Iterator[str]:
                         yield f"{package}.{file.stem}".lstrip(".")
 
 
+def _added_folders(module: Module) -> Iterator[str]:
+    """If a module changes ``sys.path``, perhaps only inside a function: the folders that its strings name."""
+    if b"sys.path" in module.content and module.is_source:
+        here = Path(module.filename).parent
+        for node in ast.walk(ast.parse(module.content, module.filename)):
+            if isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value.strip("/"):
+                yield from filter(os.path.isdir, (str(base / node.value) for base in (here, here.parent)))
+
+
+def _package_of(file: Path) -> tuple[Path, str] | None:
+    """For a file with relative imports: the folder that holds its outermost package, and its dotted name from there."""
+    levels = [node.level for node in ast.walk(ast.parse(file.read_bytes(), file)) if isinstance(node, ast.ImportFrom)]
+    if not 0 < (level := max(levels, default=0)) < len(file.parents):
+        return None
+    root = next((up for up in file.parents[level:] if not (up / "__init__.py").exists()), file.parents[level])
+    name = ".".join(file.relative_to(root).with_suffix("").parts)
+    return (root, name) if name in dict(_locate(name, [str(root), *sys.path])) else None
+
+
 def _close(modules: dict[str, Module], names: list[str], search: list[str]) -> dict[str, Module]:
     modules, seen = dict(modules), set()
+    search = [*search, *(folder for module in modules.values() for folder in _added_folders(module))]
     while names:
         if (name := names.pop()) in seen:
             continue
@@ -151,6 +194,7 @@ def _close(modules: dict[str, Module], names: list[str], search: list[str]) -> d
         for found, module in _locate(name, search):
             if found not in modules:
                 modules[found] = module
+                search += _added_folders(module)
                 names.extend(_imports(found, module) if module.is_source else ())
     return modules
 
@@ -158,6 +202,9 @@ def _close(modules: dict[str, Module], names: list[str], search: list[str]) -> d
 def gather(target: Path | str, folder: Path) -> Bundle | None:
     """The code behind a file, or behind a module name sought in ``folder`` first. None for an installed package."""
     importlib.invalidate_caches()
+    beside_experiment = str(folder.resolve())
+    if isinstance(target, Path) and (package := _package_of(target.resolve())):
+        folder, target = package
     if isinstance(target, Path):
         folder = target.parent
         taken = not target.stem.isidentifier() or target.stem in sys.stdlib_module_names or target.stem == "runner"
@@ -169,14 +216,14 @@ def gather(target: Path | str, folder: Path) -> Bundle | None:
             return None
     home = str(folder.resolve())
     names = [found for name, module in start.items() if module.is_source for found in _imports(name, module)]
-    bundle = Bundle(entry, home, _close(start, list(names), [home, *sys.path]))
+    bundle = Bundle(entry, home, _close(start, list(names), [home, *sys.path, beside_experiment]))
 
     # Running the module shows what reading it cannot: folders that it adds to sys.path.
     path, before = list(sys.path), set(sys.modules)
     try:
         with bundle.active():
             importlib.import_module(entry)
-            search = list(sys.path)
+            search = [*sys.path, beside_experiment]
             new = [name for name in set(sys.modules) - before if is_users(getattr(sys.modules[name], "__file__", None))]
     finally:
         sys.path[:] = path

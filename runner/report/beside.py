@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from runner.analysis.scores import listing
 from runner.report.document import Table, Value
-from runner.report.formats import count, number, number_cell
+from runner.report.formats import number, number_cell
+from runner.words import count, listing
 
 Ours = dict[str, dict[str, pd.Series]]
 """For a published column, the figures by dataset of each of our learners that answers to it, under its heading."""

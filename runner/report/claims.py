@@ -7,16 +7,16 @@ import pandas as pd
 
 from runner.analysis.comparison import Analysis, analyse
 from runner.analysis.reuse import STRATEGIES, ReuseGrid, efforts, percent_change
-from runner.analysis.scores import listing
 from runner.analysis.slides import COLUMNS, Replication, slide_table, slides_as_study
 from runner.report.beside import Ours, beside, gap_table
 from runner.report.document import Block, Details, Paragraph, Section, Table, Value
-from runner.report.formats import count, number_cell
+from runner.report.formats import number_cell
 from runner.report.multidn import change_cell
 from runner.report.names import short_labels
 from runner.report.verdicts import Judge
 from runner.settings import ReportOptions
 from runner.study import Study
+from runner.words import count, listing
 
 _WORDS = {True: "holds", False: "does not hold", None: "not tested"}
 

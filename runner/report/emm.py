@@ -12,9 +12,10 @@ from runner.report.emm_published import best_subgroups_table, datasets_table, pa
 from runner.report.emm_subgroup import edge_records, rows_frame, rows_path, subgroup_blocks
 from runner.report.emm_tables import without_empty_columns
 from runner.report.emm_words import MEASURES, constancy_caveat, permutation_cell, small_p_cell, verdict
-from runner.report.formats import count, number, number_cell, p_cell
+from runner.report.formats import number, number_cell, p_cell
 from runner.report.names import safe_names, shorten
 from runner.study import Study
+from runner.words import count
 
 _MOST_RANKED = 20
 _TASKS = {

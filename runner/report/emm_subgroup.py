@@ -18,7 +18,8 @@ from runner.report.emm_words import (
     state_name,
     verdict,
 )
-from runner.report.formats import count, number, number_cell
+from runner.report.formats import number, number_cell
+from runner.words import count
 
 _MOST_NODES = 16
 _OPEN_SENTENCES, _MOST_SENTENCES = 6, 40

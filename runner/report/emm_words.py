@@ -4,7 +4,8 @@ from typing import Any
 
 from runner.emm.findings import Findings, Subgroup
 from runner.report.document import Cell
-from runner.report.formats import count, listing, p_cell, p_phrase
+from runner.report.formats import p_cell, p_phrase
+from runner.words import count, listing
 
 _EDIT_DISTANCE = "the edit distance between the subgroup's network and the whole data's"
 _WEIGHTED = ", times the square root of the split's entropy"

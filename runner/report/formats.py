@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from runner.analysis.scores import listing as listing
 from runner.report.document import ABSENT, Cell
 
 
@@ -87,11 +86,3 @@ def p_cell(p: float | None, alpha: float | None = None) -> Cell:
     if p is None or math.isnan(p):
         return Cell(ABSENT)
     return Cell(p_value(p, alpha), float(p), bold=bool(alpha is not None and p <= alpha))
-
-
-def count(n: int, noun: str, plural: str = "") -> str:
-    """
-    >>> count(1, "fit"), count(6000, "fit"), count(2, "class", "classes")
-    ('1 fit', '6,000 fits', '2 classes')
-    """
-    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"

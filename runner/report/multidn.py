@@ -16,11 +16,11 @@ from runner.analysis.reuse import (
     reuse_by_share,
     reuse_grids,
 )
-from runner.analysis.scores import listing
 from runner.report.document import Block, Cell, Paragraph, Section, Table, Value
-from runner.report.formats import count, number_cell
+from runner.report.formats import number_cell
 from runner.report.sections.wording import Wording, dataset_list, tally
 from runner.study import Study
+from runner.words import count, listing
 
 _REUSE_TESTS = "p: Wilcoxon's test over the datasets, with Holm's correction over all reuse tests of the grid."
 _SCARCE = "Does reuse help when data is scarce"

@@ -6,7 +6,6 @@ from runner.analysis.comparison import Analysis
 from runner.report.agreement import agreement_sections
 from runner.report.document import Block, Bullets, Details, Document, Paragraph, Section
 from runner.report.emm import emm_answer, emm_headline, emm_methods, emm_sections
-from runner.report.formats import count
 from runner.report.multidn import multidn_sections, scarce_answers
 from runner.report.published import published_sections
 from runner.report.sections.answer import answer
@@ -21,6 +20,7 @@ from runner.report.sections.provenance import provenance_section
 from runner.report.sections.summary import summary_table, warnings
 from runner.report.sections.wording import Wording
 from runner.study import Study
+from runner.words import count
 
 SUMMARY = "Summary"
 MOST_OPEN_NOTES = 4

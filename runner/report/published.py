@@ -3,12 +3,12 @@
 from runner.analysis.comparison import Analysis
 from runner.analysis.metrics import LABELS
 from runner.analysis.published import match_learners, on_our_datasets, parse_published, scale_factor
-from runner.analysis.scores import listing
 from runner.report.beside import beside, gap_table
 from runner.report.claims import claims_section
 from runner.report.document import Block, Paragraph, Section
 from runner.report.names import short_labels
 from runner.study import Study
+from runner.words import listing
 
 
 def published_sections(study: Study, analysis: Analysis) -> list[Section]:

@@ -7,10 +7,11 @@ import pandas as pd
 
 from runner.analysis.families import Pair
 from runner.analysis.reuse import STRATEGIES, efforts, percent_change
-from runner.analysis.scores import complete_block, denoise, listing
+from runner.analysis.scores import complete_block, denoise
 from runner.analysis.slides import Replication
-from runner.report.formats import count, number, p_phrase
+from runner.report.formats import number, p_phrase
 from runner.report.names import short_labels
+from runner.words import count, listing
 
 _BLIND = ("first", "intersection")
 _INFORMED = ("best_logl", "threshold_logl")

@@ -14,6 +14,7 @@ from pathlib import PurePath
 import numpy as np
 
 from runner.analysis.metrics import HIGHER_IS_BETTER, LABELS, score_all
+from runner.analysis.published import scale_factor
 from runner.analysis.results import scorable
 from runner.errors import InputError
 from runner.settings import ONE_CLASS_METRICS
@@ -24,6 +25,7 @@ from runner.weka.families import unify_folds
 from runner.weka.matching import Member
 from runner.weka.naming import unused_name
 from runner.weka.rounding import undo_rounding
+from runner.words import listing
 
 
 def merge(studies: Sequence[Study], matches: Mapping[str, str] | None = None) -> Study:
@@ -33,13 +35,21 @@ def merge(studies: Sequence[Study], matches: Mapping[str, str] | None = None) ->
     merged = replace(copies[0], datasets=[], learners=[], fits=[fit for study in copies for fit in study.fits])
     merged.notes = list(dict.fromkeys(note for study in copies for note in study.notes))
     merged.warnings = list(dict.fromkeys(warning for study in copies for warning in study.warnings))
-    if binned := [study for study in copies if study.fit_on == "dataset"]:
-        merged.fit_on = "dataset"
-        for info in (info for study in binned if len(binned) < len(copies) for info in study.datasets):
-            info.digest = ""  # it is that of the binned data, and would keep the two protocols apart
+    binned = {label: study for label, study in zip(labels, copies, strict=True) if study.fit_on == "dataset"}
+    mixed = binned if len(binned) < len(copies) else {}
+    for info in (info for study in mixed.values() for info in study.datasets):
+        info.digest = ""  # it is that of the binned data, and would keep the two protocols apart
     _settle_scores(copies, labels, merged)
     _merge_datasets(copies, labels, matches or {}, merged)
     _merge_learners(copies, labels, matches or {}, merged)
+    if mixed:
+        merged.fit_on = None
+        merged.warnings.append(
+            f'In {listing(mixed)} alone, bins were learned on each whole dataset (fit_on = "dataset"). That leaks '
+            "labels, so the scores from there are likely to be too good."
+        )
+        for learner in (learner for study in mixed.values() for learner in study.learners):
+            learner.plain = False
     if len(copies) > 1:
         undo_rounding(merged)
     return merged
@@ -69,6 +79,14 @@ def _labels(studies: list[Study]) -> list[str]:
 def _settle_scores(studies: list[Study], labels: list[str], merged: Study) -> None:
     """Beside other sources, a plain table's scores are taken to be the headline metric."""
     if all(study.score for study in studies):
+        scores = [np.array([fit.metrics["score"] for fit in study.fits]) for study in studies]
+        small = [label for label, table in zip(labels, scores, strict=True) if table.max() <= 1]
+        large = [label for label, table in zip(labels, scores, strict=True) if np.median(table) > 1]
+        if small and large:
+            raise InputError(
+                f"the scores in {small[0]} are never above 1, and most in {large[0]} are; bring both to one unit, "
+                "such as percent"
+            )
         return
     merged.score, metric = None, merged.options.metrics[0]
     for study, label in zip(studies, labels, strict=True):
@@ -79,10 +97,11 @@ def _settle_scores(studies: list[Study], labels: list[str], merged: Study) -> No
                 f"{label}: {study.score} scores are better in this table, but beside other sources it must hold "
                 f"{LABELS[metric]}; name its metric with --metrics, and give --lower-is-better only for an error"
             )
-        fractions = metric == "accuracy" and all(fit.metrics["score"] <= 1 for fit in study.fits)
+        factor = scale_factor([fit.metrics["score"] for fit in study.fits], metric)
         for fit in study.fits:
-            fit.metrics = {metric: fit.metrics["score"] * (100 if fractions else 1)}
-        merged.notes.append(f"The scores in {label} are taken as {LABELS[metric]}{', from 0 to 1' * fractions}.")
+            fit.metrics = {metric: fit.metrics["score"] * factor}
+        unit = {100: ", from 0 to 1", 0.01: ", in percent"}.get(factor, "")
+        merged.notes.append(f"The scores in {label} are taken as {LABELS[metric]}{unit}.")
 
 
 def _fits_by(attribute: str, studies: list[Study], members: Iterable[Member]) -> dict[int, list[Fit]]:
@@ -130,6 +149,11 @@ def _join(parts: list[tuple[DatasetInfo, list[Fit]]], merged: Study) -> DatasetI
         setattr(joined, name, next(filter(None, (getattr(info, name) for info in infos)), getattr(joined, name)))
     joined.notes = list(dict.fromkeys(note for info in infos for note in info.notes))
     joined.warnings = list(dict.fromkeys(warning for info in infos for warning in info.warnings))
+    if joined.altered_by and not all(info.digest for info in infos):
+        joined.warnings.append(
+            f"The run set {listing(joined.altered_by)} for it, and the other source does not say whether it did the "
+            "same. If not, they hold different problems and must not be compared."
+        )
     _settle_classes(parts, joined, bool(set(merged.options.metrics) & set(ONE_CLASS_METRICS)))
     if not unify_folds([fits for _, fits in parts]):
         joined.warnings.append("The sources' test sets differ in size or order, so their folds are not paired.")

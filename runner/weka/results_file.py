@@ -98,7 +98,7 @@ def _fit(rows: Rows, row: int, learner: str, source: str) -> Fit:
             raise InputError(f"{rows.places[row]}: {column} is not a whole number")
         return int(value)
 
-    if rows.columns["key_dataset"][row] == "?":
+    if rows.columns["key_dataset"][row] == "?" and FOLD_FAMILY.lower() not in rows.columns:
         raise InputError(f"{rows.places[row]}: Key_Dataset is empty")
     fit = Fit(
         rows.columns["key_dataset"][row],

@@ -202,3 +202,9 @@ def test_confusion_matrices_sum_folds_and_average_repeats():
     fits = [Fit("d", "L", *split, predictions=hard([0, 1], guess)) for split, guess in guesses.items()]
     detail = analyse(study_of(fits)).class_detail("d", "L")
     assert detail.confusion.to_numpy().tolist() == [[1.5, 0.5], [0.5, 1.5]]
+
+
+@pytest.mark.parametrize(("n", "decided"), [(3, False), (6, True)])
+def test_the_bayesian_test_decides_nothing_on_few_datasets(n, decided):
+    pair = analyse(score_table({"A": [90.0] * n, "B": [90.1] * n})).headline.pair("A", "B")
+    assert (pair.posterior.equivalent > 0.95, pair.equivalent) == (True, decided)

@@ -7,7 +7,7 @@ import pytest
 from sklearn.metrics import get_scorer, roc_auc_score
 from sklearn.model_selection import GridSearchCV
 
-from runner import KDB, InputError, MultiDN, NaiveBayes, ZeroR
+from runner import KDB, TAN, InputError, MultiDN, NaiveBayes, ZeroR
 from runner.datasets.encoding import fit_encoder
 from runner.learners.kinds import KINDS
 
@@ -129,3 +129,8 @@ def test_bad_weights_are_refused(weights):
 def test_a_grid_search_may_pass_numpy_numbers():
     X, y = [["a", "a"], ["b", "b"], ["a", "b"], ["b", "a"]] * 6, [0, 0, 1, 1] * 6
     assert GridSearchCV(KDB(), {"k": np.arange(2)}, cv=2, error_score="raise").fit(X, y).best_params_ == {"k": 1}
+
+
+def test_a_setting_in_another_letter_case_is_not_taken_for_some_other_one():
+    with pytest.raises(InputError, match='did you mean "weka"'):
+        TAN(tree="WEKA").fit([[0], [1]], [0, 1])

@@ -185,3 +185,15 @@ def test_no_learner_is_always_timed_first(lab):
     tasks = list(lab.plan().fits.values())
     assert [task.batch for task in tasks] == [batch for batch in range(30) for _ in range(3)]
     assert {task.family for task in tasks[::3]} == {"knn (k=1)", "knn (k=2)", "knn (k=3)"}
+
+
+def test_folds_too_small_for_the_headline_metric_are_pointed_out(lab):
+    text = 'datasets = ["builtin:labor"]\n[[learners]]\nkind = "zero_r"\n[report]\nmetrics = ["kappa"]\n[validation]\n'
+    for folds, warned in ((5, False), (57, True)):
+        lab.study(f"{text}folds = {folds}")
+        assert ('aggregate = "pooled"' in lab.cli(lab.file, "--jobs", 1)[2]) == warned
+
+
+def test_other_labels_among_the_attributes_are_pointed_out(lab):
+    lab.study('datasets = ["builtin:emotions"]\n[[learners]]\nkind = "zero_r"\n')
+    assert "multi-label" in lab.plan().warnings[0]

@@ -10,6 +10,7 @@ from sklearn.pipeline import make_pipeline
 
 from runner import read_data
 from runner.errors import InputError
+from runner.experiment.outside import Labels
 
 HEAD = 'datasets = ["builtin:iris"]\n[validation]\nfolds = 3\n'
 NB = '[[learners]]\nkind = "naive_bayes"\n'
@@ -37,6 +38,9 @@ def answers(study, learner="Mine"):
         ("code/tools/deep.py", "from tools.deep import pick"),
         ("code/helper.py", "import importlib; pick = importlib.import_module('hel' + 'per').pick"),
         ("code/statistics.py", "from statistics import pick"),
+        ("helper.py", "from helper import pick"),
+        ("tools/helper.py", "from tools.helper import pick"),
+        ("code/lib/late.py", "import sys; sys.path.append(__file__[:-7] + 'lib'); from late import pick"),
     ],
 )
 def test_an_edit_to_an_imported_module_refits_that_learner_alone(lab, helper, line):
@@ -59,6 +63,62 @@ def test_a_module_on_a_path_that_the_file_adds_counts_too(lab):
     for answer in (1, 2):
         lab.write("lib/far.py", f"def pick(): return {answer}")
         assert answers(lab.fit(HEAD + '[[learners]]\nestimator = "mine.Mine"')) == {answer}
+
+
+@pytest.mark.parametrize("line", ["from .helper import pick", "from method.helper import pick"])
+def test_a_file_inside_a_package_imports_from_it(lab, line):
+    lab.write("method/__init__.py", "")
+    lab.write("method/mine.py", MINE.format(line=line))
+    for answer in (1, 2):
+        lab.write("method/helper.py", f"def pick(): return {answer}")
+        assert answers(lab.fit(HEAD + '[[learners]]\nestimator = "method/mine.py:Mine"')) == {answer}
+
+
+def test_a_module_that_cannot_be_watched_is_pointed_out(lab):
+    line = "import sys; sys.path.append(__file__[:-7] + 'b' + 'in'); from unseen import pick"
+    lab.write("mine.py", MINE.format(line=line))
+    lab.write("bin/unseen.py", "def pick(): return 0")
+    lab.study(HEAD + '[[learners]]\nestimator = "mine.py:Mine"')
+    assert lab.cli(lab.file, "--out", lab.out, "--jobs", 1)[0] == 0
+    assert "edits to unseen.py go unnoticed" in (lab.out / "report.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("generator", "draw"),
+    [
+        ("np.random.default_rng(5)", "integers"),
+        ("np.random.RandomState(5)", "randint"),
+        ("random.Random(5)", "randrange"),
+    ],
+)
+def test_a_generator_at_the_top_of_the_file_starts_every_fit_anew(lab, generator, draw):
+    start = f"import random\nimport numpy as np\nrng = {generator}\ndef pick(): return rng.{draw}(3)\n"
+    lab.write("mine.py", start + "if True:" + MINE.format(line="pass"))
+    exec(start, by_hand := {})
+    study = lab.fit('datasets = ["builtin:iris"]\n[[learners]]\nestimator = "mine.py:Mine"')
+    assert answers(study) == {by_hand["pick"]()}
+
+
+def test_a_second_class_of_one_name_is_new_and_outdates_nothing(lab):
+    for answer in (0, 1):
+        lab.write(f"m{answer}.py", MINE.format(line=f"pick = lambda: {answer}"))
+    lab.fit(first := HEAD + '[[learners]]\nestimator = "m0.py:Mine"\n')
+    lab.fit(first + '[[learners]]\nname = "rival"\nestimator = "m1.py:Mine"\n', frozen=True)
+    assert (lab.fitted, "outdated" in lab.said) == (3, False)
+
+
+def test_select_passes_over_a_variant_that_the_rows_are_too_few_for(lab):
+    knn = '[[learners]]\nestimator = "sklearn.neighbors.KNeighborsClassifier"\nselect = true\n'
+    fit = lab.fit(HEAD + knn + "params = { n_neighbors = [500, 3] }").fits[0]
+    assert (fit.details["selected"], "passed over" in fit.details["warnings"][0]) == ({"n_neighbors": 3}, True)
+    assert "n_neighbors" in lab.fit(HEAD + knn + "params = { n_neighbors = [500, 600] }").fits[0].error
+
+
+def test_a_class_that_is_a_number_is_named_by_that_number(lab):
+    assert lab.fit('datasets = [{ path = "builtin:wine", positive = 2 }]\n' + NB).datasets[0].positive == "2"
+    y = np.array([0, 2, 1])
+    assert Labels("123", y).encode(y).tolist() == [1, 3, 2]
+    assert Labels("123", y, {"xgboost"}).encode(y).tolist() == [0, 2, 1]
 
 
 def test_two_files_of_one_name_keep_their_own_helpers(lab):

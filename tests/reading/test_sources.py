@@ -23,8 +23,8 @@ KEEL = """@relation glass
 
 
 def datasets(*entries):
-    specs, notes = expand([DatasetSpec.model_validate(entry) for entry in entries], Path())
-    return [load(spec, Path()) for spec in specs], notes
+    specs, notes, warnings = expand([DatasetSpec.model_validate(entry) for entry in entries], Path())
+    return [load(spec, Path()) for spec in specs], notes + warnings
 
 
 def one(**keys):

@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pandas as pd
 import pytest
 
@@ -15,6 +18,25 @@ def compare(tmp_path, capsys):
         return status, "".join(capsys.readouterr())
 
     return run
+
+
+def zero_r_run(folder, start='datasets = ["builtin:labor"]'):
+    folder.with_suffix(".toml").write_text(f'{start}\n[[learners]]\nkind = "zero_r"')
+    return run_experiment(folder.with_suffix(".toml"), out=folder, jobs=1).report.parent
+
+
+def test_check_fails_on_an_unfinished_run(compare, tmp_path):
+    whole, part = zero_r_run(tmp_path / "whole"), zero_r_run(tmp_path / "part")
+    with closing(sqlite3.connect(part / "results.sqlite")) as store, store:
+        store.execute("DELETE FROM results WHERE rowid > 3")
+    status, printed = compare(whole, part, "--check")
+    assert status == 1 and "lack 7 fits" in printed
+
+
+def test_only_the_source_that_leaks_labels_is_said_to(compare, tmp_path):
+    leaky = zero_r_run(tmp_path / "leaky", 'datasets = ["builtin:labor"]\npreprocessing.fit_on = "dataset"')
+    printed = compare(zero_r_run(tmp_path / "sound"), leaky)[1]
+    assert printed.count("leaks") == printed.count("In leaky alone") == 1
 
 
 def test_the_report_leads_with_the_agreement_and_check_applies_its_tolerance(compare, converted_run, weka, tmp_path):
@@ -63,6 +85,29 @@ def test_bad_arguments_write_nothing(compare, weka, tmp_path, options, message):
     status, printed = compare(weka / "3.9.7/explorer-J48-labor.txt", *options)
     assert status == 2 and message in printed
     assert not (tmp_path / "out").exists()
+
+
+def test_tables_of_fractions_are_checked_in_hundredths_and_never_mixed_with_percentages(compare, tmp_path):
+    for name, scores in {"a": "0.95,0.9", "near": "0.95,0.903", "far": "0.95,0.5", "percent": "95,90"}.items():
+        (tmp_path / f"{name}.csv").write_text(f"dataset,A,B\niris,{scores}\nvote,{scores}\n")
+    others = ("near", "far", "percent")
+    assert [compare(tmp_path / "a.csv", tmp_path / f"{name}.csv", "--check")[0] for name in others] == [0, 1, 2]
+    assert "add --lower-is-better" in compare(tmp_path / "a.csv", "--metrics", "log_loss")[1]
+
+
+def test_a_table_in_percent_is_brought_to_the_metrics_scale(compare, weka, tmp_path):
+    (tmp_path / "paper.csv").write_text("dataset,Theirs\nlabor,86\n")
+    assert compare(weka / "3.9.7/explorer-J48-labor.txt", tmp_path / "paper.csv", "--metrics", "auc")[0] == 0
+    assert pd.read_csv(tmp_path / "out/results.csv")["auc"].tolist() == pytest.approx([0.695, 0.86])
+
+
+@pytest.mark.parametrize(
+    ("keys", "warned"), [('class = "class"', False), ('drop = ["pension"]', True), ('class = "vacation"', True)]
+)
+def test_a_run_on_an_altered_dataset_is_not_silently_set_beside_wekas(compare, weka, tmp_path, keys, warned):
+    run = zero_r_run(tmp_path / "run", f'datasets = [{{ path = "builtin:labor", {keys} }}]')
+    compare(run, weka / "3.9.7-de/two-runs.csv.gz")
+    assert ("different problems" in (tmp_path / "out/report.md").read_text(encoding="utf-8")) == warned
 
 
 def test_a_runs_own_report_is_not_overwritten(compare, converted_run):

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from runner.analysis.families import ALL_PAIRS, BASELINE, Family, Pair, by_entry
+from runner.analysis.families import ALL_PAIRS, BASELINE, CREDIBLE, Family, Pair, by_entry
 from runner.analysis.measure import Measure
-from runner.analysis.scores import denoise, listing
+from runner.analysis.scores import denoise
 from runner.report.document import Paragraph
-from runner.report.formats import count
 from runner.report.names import setting_text, shorten
 from runner.report.sections.curves import curve_sentences
 from runner.report.sections.inventory import CAVEATS
 from runner.report.sections.ranks import friedman_verdict
-from runner.report.sections.wording import CREDIBLE, Wording, best_first, capital
+from runner.report.sections.wording import Wording, best_first, capital
+from runner.words import count, listing
 
 MOST_AXES = 3
 MOST_VALUES = 3
@@ -209,7 +209,7 @@ def _against_baseline(words: Wording) -> Iterator[str]:
                 f"{words.baseline}, on {row[0] or 'none'} of {sum(row)} and significantly worse on {row[2] or 'none'} "
                 "(corrected resampled t-test on the folds)."
             )
-    alike = [pair.a for pair in family.pairs if pair.posterior and pair.posterior.equivalent >= CREDIBLE]
+    alike = [pair.a for pair in family.pairs if pair.equivalent]
     if alike:
         yield (
             f"{words.names(alike, 2) if len(alike) < 3 else count(len(alike), 'learner')} "
@@ -250,7 +250,7 @@ def _change(words: Wording, measure: Measure, family: Family) -> str:
     contrary = [pair for pair in higher if pair.mean.value < 0] + [pair for pair in lower if pair.mean.value > 0]
     if contrary:  # the test goes by ranks, and a table of means would seem to contradict it
         text += f", though a few datasets turn the mean the other way{in_(contrary)}"
-    alike = [pair for pair in family.pairs if pair.posterior and pair.posterior.equivalent >= CREDIBLE]
+    alike = [pair for pair in family.pairs if pair.equivalent]
     return f"{measure.label} {text}" + (f", and stays within {words.rope}{in_(alike)} (Bayesian test)" if alike else "")
 
 

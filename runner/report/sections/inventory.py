@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from pathlib import PureWindowsPath
 
 from runner.report.document import Block, Bullets, Cell, Details, Paragraph, Section, Table, Value
-from runner.report.formats import count, number_cell
+from runner.report.formats import number_cell
 from runner.report.names import setting_text
 from runner.report.sections.wording import Wording, about
 from runner.study import DatasetInfo, LearnerInfo
+from runner.words import count
 
 CAVEATS = {
     "weighted_multidn": (
@@ -18,6 +19,7 @@ CAVEATS = {
     "chisqdn": "ChiSqDN is a reconstruction: its paper was not available, so it may differ from the original.",
 }
 MOST_OPEN_NOTES = 6
+MOST_WARNED = 50
 
 
 def caveats(words: Wording) -> list[str]:
@@ -97,6 +99,9 @@ def learner_sections(words: Wording) -> list[Section]:
         blocks = [Details(f"The {len(learners)} learners", blocks)]
     blocks += [Paragraph(text) for text in caveats(words)]
     blocks += _notes(((labels[learner.name], note) for learner in learners for note in learner.notes), "Note")
+    warned = Counter((fit.learner, text) for fit in words.study.fits for text in fit.details.get("warnings", ()))
+    said = ((labels[name], f"In {count(n, 'fit')}: {text}") for (name, text), n in warned.most_common(MOST_WARNED))
+    blocks += _notes(said, "Warning")
     return [Section("Learners", blocks)] if blocks else []
 
 

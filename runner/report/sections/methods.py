@@ -6,13 +6,12 @@ from collections.abc import Iterator
 
 from runner import __version__
 from runner.analysis.families import ALL_PAIRS, BASELINE, by_entry
-from runner.analysis.scores import listing
 from runner.analysis.signed_rank import MOST_EXACT
-from runner.report.formats import count
 from runner.report.names import setting_text, shorten
 from runner.report.sections.inventory import caveats
 from runner.report.sections.wording import Wording
 from runner.study import LearnerInfo
+from runner.words import count, listing
 
 KINDS = {
     "multidn": "MultiDN (Gámez et al., 2008)",
@@ -150,9 +149,9 @@ def _tests(words: Wording) -> Iterator[str]:
         kinds = {BASELINE: f"the comparisons with the baseline ({words.baseline})", ALL_PAIRS: "all pairs"}
         within = listing(dict.fromkeys(kinds.get(family.name, "each axis of a grid") for family in families))
         yield f"Holm's (1979) correction was applied per metric within each family of tests: {within}."
-    if exact := {ranking.friedman.exact_p is not None for ranking in headline.rankings if ranking.friedman}:
+    if ways := {ranking.friedman.exact_p is not None for ranking in headline.rankings if ranking.friedman}:
         forms = {False: "Iman and Davenport's statistic", True: "the exact permutation p"}
-        form = " or, for small tables, ".join(forms[key] for key in sorted(exact))
+        form = " or, for small tables, ".join(forms[key] for key in sorted(ways))
         yield (
             f"Several learners were compared by Friedman's test, corrected for ties, with {form}, followed by "
             "Nemenyi's test."

@@ -5,10 +5,10 @@ from functools import partial
 
 from runner.report.charts.blankets import draw_networks
 from runner.report.document import Block, Details, Figure, Paragraph, Section
-from runner.report.formats import count
 from runner.report.names import shorten
 from runner.report.sections.wording import Wording
 from runner.study import DatasetInfo, Fit
+from runner.words import count
 
 MOST_NODES = 36
 PANELS = 4

@@ -3,7 +3,7 @@
 import math
 from functools import partial
 
-from runner.analysis.families import ALL_PAIRS, BASELINE, Family, Pair
+from runner.analysis.families import ALL_PAIRS, BASELINE, CREDIBLE, FEWEST_TO_DECIDE, Family, Pair
 from runner.analysis.measure import Measure
 from runner.analysis.significance import pair_note
 from runner.report.charts.effects import Effect, draw_effects
@@ -11,7 +11,7 @@ from runner.report.charts.matrix import MOST_WITH_FIGURES, Duel, draw_matrix
 from runner.report.document import Block, Cell, Details, Figure, Table, Value
 from runner.report.formats import number_cell, p_value
 from runner.report.names import shorten
-from runner.report.sections.wording import CREDIBLE, Wording, capital, tally
+from runner.report.sections.wording import Wording, capital, tally
 
 MOST_EFFECTS = 60
 
@@ -93,17 +93,18 @@ def bayesian_blocks(words: Wording, measure: Measure, family: Family) -> list[Bl
     rows = []
     for row, pair in zip(keys, family.pairs, strict=True):
         if pair.posterior:
-            rows.append([*row, *(number_cell(p, 3, bold=p >= CREDIBLE) for p in pair.posterior)])
+            rows.append([*row, *(number_cell(p, 3, bold=pair.credible(p)) for p in pair.posterior)])
     if not rows:
         return []
     caption = (
         f"Bayesian signed-rank test on {measure.label}{words.protocol()}: {_subject(words, family)}. The probability "
         f"that, over datasets like these, the learner is better, practically equivalent (within {words.rope}) or "
-        f"worse; bold is at least {CREDIBLE:g}, and a row without bold is undecided."
+        f"worse; bold is at least {CREDIBLE:g} on at least {FEWEST_TO_DECIDE} datasets, and a row without bold is "
+        "undecided."
     )
     name = f"bayesian {measure.name} {'baseline' if family.name == BASELINE else family.name}"
     table = Table(name, caption, [*columns, "Better", "Equivalent", "Worse"], rows, key_columns=len(columns))
-    alike = sum(pair.posterior.equivalent >= CREDIBLE for pair in family.pairs if pair.posterior)
+    alike = sum(pair.equivalent for pair in family.pairs)
     return [Details(f"Bayesian test: {alike} of {len(rows)} practically equivalent", [table])]
 
 

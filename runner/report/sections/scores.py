@@ -6,9 +6,10 @@ from runner.analysis.corrected_t import TTests
 from runner.analysis.families import by_entry
 from runner.analysis.measure import Measure
 from runner.report.document import Cell, Table, Value
-from runner.report.formats import count, number_cells
+from runner.report.formats import number_cells
 from runner.report.names import shorten, variant_label
 from runner.report.sections.wording import Wording, capital, tally
+from runner.words import count
 
 
 def learner_columns(words: Wording, learners: list[str]) -> tuple[list[str], list[str]]:
@@ -112,6 +113,8 @@ def dataset_table(words: Wording, measure: Measure, dataset: str, tests: dict[st
         columns["p"] = [test and words.p_cell(test.p) for test in found]
         key += [f"The difference{scale.difference_unit} from {words.baseline} is the mean over paired folds."]
         key.append(words.marks_key(measure))
+        if any(test.difference and test.low == test.high for test in tests.values()):
+            key.append("An interval of no width means that all folds differ equally; its p then says little.")
     headings = [capital(scale.heading) if name == "score" else name for name in columns]
     rows = list(zip(*columns.values(), strict=True))
     return Table(f"{measure.name} on {dataset}", " ".join(filter(None, key)), headings, rows)

@@ -2,12 +2,16 @@
 
 from typing import Any
 
+import numpy as np
+
 from runner.analysis.families import BASELINE
 from runner.analysis.measure import Measure
 from runner.report.document import Paragraph, Table
-from runner.report.formats import count, number_cells
+from runner.report.formats import number_cells
 from runner.report.names import shorten
 from runner.report.sections.wording import Wording, about, best_first, dataset_list, tally
+from runner.study import Study
+from runner.words import count
 
 MOST_WARNINGS = 4
 HOLM = ", with Holm's correction,"
@@ -69,6 +73,17 @@ def summary_table(words: Wording) -> Table | None:
     return Table("summary", " ".join(key), headings, rows, groups=groups, note=" ".join(notes).strip())
 
 
+def _datasets_with_thin_folds(study: Study) -> list[str]:
+    """None if the headline is a mean over rows, which the size of the folds cannot distort."""
+    if study.options.aggregate == "pooled" or study.options.metrics[0] in ("accuracy", "log_loss", "brier", "mae"):
+        return []
+    n_classes = {info.name: np.count_nonzero(info.class_counts) for info in study.datasets}
+    folds = {(fit.dataset, fit.repeat, fit.fold): fit.predictions for fit in study.fits if fit.predictions}
+    split_up = {dataset for dataset, _, fold in folds if fold > 1}
+    thin = {dataset for (dataset, *_), tested in folds.items() if len(np.unique(tested.actual)) < n_classes[dataset]}
+    return [info.name for info in study.datasets if info.name in thin & split_up]
+
+
 def warnings(words: Wording) -> list[Paragraph]:
     """What could make the figures mislead."""
     study, gaps, texts = words.study, words.analysis.gaps, []
@@ -81,6 +96,11 @@ def warnings(words: Wording) -> list[Paragraph]:
         texts.append(
             f"Results are missing or incomplete for {words.names(list(dict.fromkeys(gap.learner for gap in gaps)))} on "
             f"{dataset_list(list(dict.fromkeys(gap.dataset for gap in gaps)))}; no score is given there."
+        )
+    if thin := _datasets_with_thin_folds(study):
+        texts.append(
+            f"Some test folds of {dataset_list(thin)} lack a class, which distorts a mean of the "
+            f'{words.analysis.headline.label} over folds. aggregate = "pooled" under [report] scores all rows together.'
         )
     if study.fit_on == "dataset" and study.learners:
         texts.append(

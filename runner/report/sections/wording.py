@@ -10,15 +10,13 @@ import pandas as pd
 from runner.analysis.comparison import Analysis
 from runner.analysis.families import Family
 from runner.analysis.measure import Measure
-from runner.analysis.scores import denoise, listing
+from runner.analysis.scores import denoise
 from runner.report.document import ABSENT, Cell
 from runner.report.formats import number, number_cell, number_cells, p_cell, p_phrase
 from runner.report.names import setting_text, short_labels, shorten
 from runner.settings import ONE_CLASS_METRICS
 from runner.study import Study
-
-CREDIBLE = 0.95
-"""The posterior probability from which two learners are called practically equivalent."""
+from runner.words import listing
 
 
 def best_first(scores: pd.Series, measure: Measure) -> list[str]:

@@ -1,0 +1,26 @@
+"""Counts and names in sentences."""
+
+from collections.abc import Iterable
+
+
+def count(n: int, noun: str, plural: str = "") -> str:
+    """
+    >>> count(1, "fit"), count(6000, "fit"), count(2, "class", "classes")
+    ('1 fit', '6,000 fits', '2 classes')
+    """
+    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def listing(names: Iterable[str], most: int = 8) -> str:
+    """
+    >>> listing("abc"), listing("abcde", most=2)
+    ('a, b and c', 'a, b and 3 more')
+    """
+    shown = list(names)
+    if len(shown) > most + 1:
+        shown = [*shown[:most], f"{len(shown) - most} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def quoted_listing(names: Iterable[str]) -> str:
+    return listing(f'"{name}"' for name in names)
