@@ -1,0 +1,33 @@
+"""What users stored with a release opens, whole, in this one."""
+
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from runner.api import render_report
+from runner.experiment.store import FORMAT_VERSION
+
+STORES = Path(__file__).parents[1] / "fixtures" / "stores"
+formats = pytest.mark.parametrize(
+    "kept", [STORES / f"format-{n + 1}" for n in range(FORMAT_VERSION)], ids=lambda p: p.name
+)
+
+
+@formats
+def test_it_gives_the_figures_that_its_release_gave(kept, tmp_path):
+    shutil.copy(kept / "results.sqlite", tmp_path)
+    render_report(tmp_path)
+    for name in ("results.csv", "predictions.csv", "subgroups.csv"):
+        then = pd.read_csv(kept / f"{name}.gz")
+        pd.testing.assert_frame_equal(pd.read_csv(tmp_path / name)[then.columns], then)
+
+
+@formats
+def test_its_keys_are_still_found(kept, lab):
+    lab.out.mkdir()
+    shutil.copy(kept / "results.sqlite", lab.out)
+    only_zero_r = "[[learners]]".join((kept / "study.toml").read_text(encoding="utf-8").split("[[learners]]")[:2])
+    study = lab.fit(only_zero_r.replace('networks = ["labor"]', ""), frozen=True)
+    assert (lab.fitted, len(study.fits)) == (0, 12)
