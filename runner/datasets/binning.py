@@ -34,7 +34,7 @@ def mdl_cuts(
     >>> mdl_cuts(X, np.array([0]), np.array([0, 0, 0, 0, 1, 1, 1, 1]), np.ones(8))
     [array([3.5])]
     """
-    if as_repeats:
+    if as_repeats and not weights.all():
         X, y, weights = X[weights > 0], y[weights > 0], weights[weights > 0]
     if not len(columns) or not len(y):
         return [np.empty(0) for _ in columns]

@@ -88,10 +88,21 @@ def read_content(path: Path, source: str, encoding: str | None, limits: Limits) 
         if content.startswith(magic):
             raise InputError(f"{source}: this is {what}")
     if len(content) > _LARGE_BYTES:  # as text it can take four times the memory, so count before decoding
-        check_cells(max(map(content.count, b",;\t")) + content.count(b"\n") - _HEADER_CELLS, source, limits)
+        *separators, line_ends = _count_bytes(content, b",;\t\n")
+        check_cells(max(separators) + line_ends - _HEADER_CELLS, source, limits)
     text = decode(content, source, encoding)
     del content  # or three copies would be held at once
     return unify_line_ends(text)
+
+
+def _count_bytes(content: bytes, wanted: bytes) -> list[int]:
+    """As ``content.count`` for each wanted byte, in a fraction of the time.
+
+    >>> _count_bytes(b"a,b,c;d", b",;|")
+    [2, 1, 0]
+    """
+    parts = np.array_split(np.frombuffer(content, np.uint8), len(content) // (1 << 18) + 1)
+    return np.sum([[np.count_nonzero(part == byte) for byte in wanted] for part in parts], axis=0).tolist()
 
 
 def parse_table(content: str | bytes, source: str, spec: DatasetSpec, limits: Limits) -> Table:

@@ -68,7 +68,8 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
         if not used.any():
             raise InputError("there is nothing to learn from: every row has no class or a weight of zero")
         raw, cards, self._values = encode_frame(frame)
-        raw, codes, weights = raw[used], codes[used], weights[used]
+        if not used.all():
+            raw, codes, weights = raw[used], codes[used], weights[used]
         self._encoder = fit_encoder(self.view, raw, cards, codes, len(classes), weights, as_repeats=True)
         self.fit_arrays(self._encoder.transform(raw), self._encoder.cards, codes, len(classes), weights)
         self.classes_ = classes
