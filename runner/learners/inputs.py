@@ -48,7 +48,7 @@ def encode_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
     """One finite weight, zero or more, per row."""
     if sample_weight is None or np.isscalar(sample_weight):
         sample_weight = np.full(n_rows, 1.0 if sample_weight is None else sample_weight)
-    weights = check_array(sample_weight, dtype=np.float64, ensure_2d=False, input_name="sample_weight")
+    weights = check_array(sample_weight, dtype=np.float64, ensure_2d=False, copy=True, input_name="sample_weight")
     if weights.shape != (n_rows,):
         raise InputError(f"sample_weight has shape {weights.shape}; it needs one number for each of {n_rows} rows")
     if (weights < 0).any():

@@ -116,3 +116,12 @@ def test_a_hundred_classes(learner):
     X = random.normal(size=(100, 20))[y] + random.normal(scale=0.01, size=(600, 20))
     predicted = cross(learner, X[:500], [0] * 20, y[:500], 100, X[500:]).probabilities.argmax(axis=1)
     assert np.mean(predicted == y[500:]) >= 0.75
+
+
+def test_a_fitted_learner_keeps_its_own_copy_of_the_weights():
+    X, y, weights = np.array([[0.0], [1.0], [2.0]]), np.array([0, 0, 1]), np.array([1.0, 1.0, 6.0])
+    learner = KNN(k=3).fit(X, y, sample_weight=weights)
+    before = learner.predict_proba(X)
+    weights[:] = [6.0, 6.0, 1.0]
+    np.testing.assert_array_equal(learner.predict_proba(X), before)
+    assert list(learner.predict(X)) == [1, 1, 1]
