@@ -1,3 +1,5 @@
+"""The `lab` fixture: a user's folder, in which tests write files and run experiments."""
+
 import os
 import subprocess
 import sys
@@ -20,7 +22,7 @@ from runner.experiment.run import Run
 from runner.experiment.status import Redo
 from runner.experiment.store import Store
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
 
 MOODY = '''
 import faulthandler, os, signal, time
