@@ -19,12 +19,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from runner.datasets import sources
+from runner.datasets.sources import entries as sources
 from runner.datasets.spec import DatasetSpec
 from runner.emm import tasks
 from runner.emm.problem import make_problem
 from runner.emm.settings import EmmSettings
-from runner.networks.bdeu import NetworkFitter
+from runner.networks.bdeu.scores import NetworkFitter
 from runner.networks.graphs import from_arcs
 from runner.shipped import DATA
 

@@ -7,7 +7,7 @@ Both sides are timed as in weka_speed.py, while they slice, bin, fit and predict
 
 from weka_side import PAIRS, Pair, builtin, run_ours, run_weka
 
-from runner.datasets.builtin import UCI
+from runner.datasets.sources.builtin import UCI
 
 OURS = {
     "MultiDN, BIC": Pair("", "multidn", {}),

@@ -7,11 +7,11 @@ import time
 
 import numpy as np
 
-from runner.datasets.builtin import UCI
-from runner.datasets.encoding import fit_encoder
-from runner.datasets.folds import make_splits
 from runner.datasets.problem import to_problem
 from runner.datasets.reading import read_data
+from runner.datasets.sources.builtin import UCI
+from runner.filters.views import fit_encoder
+from runner.resampling.folds import make_splits
 
 REPEATS = 3
 

@@ -15,12 +15,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from runner.datasets.arrays import Problem
-from runner.datasets.encoding import fit_encoder
-from runner.datasets.folds import make_splits
 from runner.datasets.problem import to_problem
-from runner.datasets.sources import load
+from runner.datasets.sources.entries import load
 from runner.datasets.spec import DatasetSpec
+from runner.filters.views import fit_encoder
 from runner.learners.kinds import KINDS
+from runner.resampling.folds import make_splits
 
 
 class Pair(NamedTuple):

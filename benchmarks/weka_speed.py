@@ -13,7 +13,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 from weka_side import PAIRS, builtin, run_ours, run_weka, true_classes
 
-from runner.datasets.builtin import UCI
+from runner.datasets.sources.builtin import UCI
 
 TIMED = ("NaiveBayes", "J48", "TAN", "IBk", "IBk -K 3 -I", "SMO")
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from runner.errors import InputError
-from runner.experiment.file import read_experiment
-from runner.experiment.learners import expand_learners
-from runner.experiment.machine import cores
+from runner.experiment.execution.machine import cores
+from runner.experiment.file.learners import expand_learners
+from runner.experiment.file.reader import read_experiment
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -107,13 +107,13 @@ def run_experiment(
     if jobs is not None and jobs < 1 and jobs != -1:
         raise InputError(f"--jobs is {jobs}; it should be 1 or more")
 
+    from runner.experiment.execution.progress import Reporter
+    from runner.experiment.execution.run import Run
     from runner.experiment.load import study_in
-    from runner.experiment.plan import make_plan
-    from runner.experiment.progress import Reporter
-    from runner.experiment.run import Run
-    from runner.experiment.status import Redo
+    from runner.experiment.plan.status import Redo
+    from runner.experiment.plan.tasks import make_plan
     from runner.experiment.store import Store
-    from runner.report.folder import check_folder
+    from runner.report.files.folder import check_folder
     from runner.report.write import write_report
 
     folder, reporter = default_folder(file.path) if out is None else Path(out), Reporter(quiet)
@@ -134,9 +134,9 @@ def run_experiment(
 
 def render_report(folder: str | PathLike[str], metrics: Sequence[str] | None = None) -> Result:
     """Write a result folder's report again from its store, if wanted with other ``metrics``. Nothing is fitted."""
-    from runner.experiment.attachments import lacks_positive
-    from runner.experiment.file import Source
+    from runner.experiment.file.reader import Source
     from runner.experiment.load import load_study, store_folder
+    from runner.experiment.plan.attachments import lacks_positive
     from runner.report.write import write_report
     from runner.settings import ReportOptions
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from runner import __version__
 from runner.errors import InputError, suggest
-from runner.experiment.machine import THREAD_VARIABLES
+from runner.experiment.execution.machine import THREAD_VARIABLES
 
 VERBS = {
     "run": "run what is not stored yet, and write the report (the word may be left out)",

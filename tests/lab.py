@@ -13,13 +13,13 @@ import psutil
 import pytest
 
 from runner.cli import main
-from runner.experiment.file import read_experiment
-from runner.experiment.learners import expand_learners
+from runner.experiment.execution.progress import Reporter
+from runner.experiment.execution.run import Run
+from runner.experiment.file.learners import expand_learners
+from runner.experiment.file.reader import read_experiment
 from runner.experiment.load import study_in
-from runner.experiment.plan import make_plan
-from runner.experiment.progress import Reporter
-from runner.experiment.run import Run
-from runner.experiment.status import Redo
+from runner.experiment.plan.status import Redo
+from runner.experiment.plan.tasks import make_plan
 from runner.experiment.store import Store
 
 ROOT = Path(__file__).parents[1]

@@ -9,9 +9,9 @@ import pytest
 
 from runner.cli import main
 from runner.datasets.spec import DatasetSpec
-from runner.experiment import schema
-from runner.experiment.file import read_experiment
-from runner.experiment.learners import expand_learners
+from runner.experiment.file import schema
+from runner.experiment.file.learners import expand_learners
+from runner.experiment.file.reader import read_experiment
 from runner.settings import Limits, ReportOptions
 
 ROOT = Path(__file__).parents[1]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from runner.analysis.metrics import Stack, pool
 from runner.analysis.results import scorable
+from runner.metrics.classification import Stack, pool
 from runner.study import DatasetInfo, Fit
 
 

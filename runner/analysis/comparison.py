@@ -9,12 +9,12 @@ from runner.analysis.classes import ClassDetail, class_detail
 from runner.analysis.curves import Curves, learning_curves
 from runner.analysis.families import find_baseline, plan_families
 from runner.analysis.measure import Measure, measure
-from runner.analysis.metrics import COSTS, LABELS
 from runner.analysis.ranks import MOST_LEARNERS_IN_PAIRS
 from runner.analysis.results import results_frame
 from runner.analysis.scores import Cells, Gap, complete_block, denoise
 from runner.analysis.significance import significance_frame
 from runner.errors import InputError
+from runner.metrics.classification import COSTS, LABELS
 from runner.settings import ONE_CLASS_METRICS
 from runner.study import Study
 from runner.words import listing

@@ -7,9 +7,9 @@ import pandas as pd
 
 from runner.analysis.corrected_t import TTests, t_tests
 from runner.analysis.families import ALL_PAIRS, BASELINE, Family, Pair, by_entry, representatives, run_family
-from runner.analysis.metrics import COSTS, HIGHER_IS_BETTER, LABELS
 from runner.analysis.ranks import Ranking, rank
 from runner.analysis.scores import Cells, Scores
+from runner.metrics.classification import COSTS, HIGHER_IS_BETTER, LABELS
 from runner.words import listing
 
 

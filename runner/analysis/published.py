@@ -11,9 +11,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from runner.analysis.families import by_entry
-from runner.analysis.metrics import LABELS, METRICS
 from runner.analysis.score_table import parse_score_table
 from runner.errors import InputError, suggest
+from runner.metrics.classification import LABELS, METRICS
 from runner.shipped import DATA
 from runner.study import DatasetInfo, LearnerInfo
 

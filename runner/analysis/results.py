@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from runner.analysis.metrics import METRICS, Scorable, score_all
+from runner.metrics.classification import METRICS, Scorable, score_all
 from runner.study import DatasetInfo, Predictions, Study
 
 COLUMNS = (

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from runner.datasets.tabular import parse_rows
-from runner.datasets.tabular_layout import MISSING_WORDS
+from runner.datasets.spreadsheet.layout import MISSING_WORDS
+from runner.datasets.spreadsheet.reader import parse_rows
 from runner.datasets.text import quoted
 from runner.errors import InputError
 

@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from runner.analysis.metrics import METRICS, pool, score_all
 from runner.analysis.results import scorable
+from runner.metrics.classification import METRICS, pool, score_all
 from runner.study import Fit, Study
 
 _ROW_MEANS = {"accuracy": 1, "recall_weighted": 1, "log_loss": 1, "brier": 1, "mae": 1, "rmse": 2}

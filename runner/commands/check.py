@@ -7,10 +7,10 @@ from textwrap import indent
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from runner.datasets.model import Dataset
+    from runner.datasets.dataset import Dataset
     from runner.datasets.spec import DatasetSpec
-    from runner.experiment.data import Data
-    from runner.experiment.status import Status
+    from runner.experiment.plan.data import Data
+    from runner.experiment.plan.status import Status
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,16 +20,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from runner.api import default_folder
-    from runner.experiment.file import read_experiment
-    from runner.experiment.learners import expand_learners
+    from runner.experiment.file.learners import expand_learners
+    from runner.experiment.file.reader import read_experiment
 
     file = read_experiment(args.file)
     learners = expand_learners(file)
 
     from runner.datasets.summary import describe_columns, suspicions
-    from runner.experiment.plan import make_plan
-    from runner.experiment.run import status_of
-    from runner.experiment.status import Redo
+    from runner.experiment.execution.run import status_of
+    from runner.experiment.plan.status import Redo
+    from runner.experiment.plan.tasks import make_plan
     from runner.experiment.store import FILE_NAME, Store
 
     remarks: dict[str, list[str]] = {}

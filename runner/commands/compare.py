@@ -46,10 +46,10 @@ def run(args: Namespace) -> int:
 
 
 def _compare(args: Namespace) -> "Study":
-    from runner.analysis.metrics import HIGHER_IS_BETTER
+    from runner.comparing.matching import split_matches
+    from runner.comparing.merge import merge
+    from runner.metrics.classification import HIGHER_IS_BETTER
     from runner.settings import ReportOptions
-    from runner.weka.matching import split_matches
-    from runner.weka.merge import merge
 
     studies = [_read(path, args) for path in args.sources]
     if args.lower_is_better and not any(study.score for study in studies):
@@ -77,7 +77,7 @@ def _read(path: Path, args: Namespace) -> "Study":
     from runner.experiment.load import load_study
     from runner.experiment.store import FILE_NAME
     from runner.weka.naming import Hints
-    from runner.weka.sources import read_source
+    from runner.weka.readers.sources import read_source
 
     if not path.is_dir() and path.name != FILE_NAME:
         return read_source(path, Hints(args.dataset, args.scheme, args.seed, args.lower_is_better))
@@ -120,8 +120,8 @@ def _check_choices(study: "Study", args: Namespace) -> None:
 
 
 def _check(study: "Study", args: Namespace) -> int:
+    from runner.comparing.agreement import agreement
     from runner.report.agreement import agreement_sentence
-    from runner.weka.agreement import agreement
 
     found = agreement(study)
     if found.pairs:

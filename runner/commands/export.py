@@ -19,11 +19,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from runner.api import default_folder
-    from runner.datasets import sources
-    from runner.experiment.data import prepare_data
-    from runner.experiment.file import read_experiment
+    from runner.datasets.sources import entries as sources
+    from runner.experiment.file.reader import read_experiment
     from runner.experiment.fold_files import fold_files
-    from runner.report.folder import replace_files
+    from runner.experiment.plan.data import prepare_data
+    from runner.report.files.folder import replace_files
     from runner.report.names import safe_names
 
     file = read_experiment(args.file)

@@ -25,11 +25,11 @@ def run(args: Namespace) -> int:
         return 0
     target = args.folder / "experiment.toml"
     if args.from_weka:
-        from runner.weka.saved import convert
+        from runner.weka.readers.saved import convert
 
         text = convert(args.from_weka, [Path(path) for path in args.data], args.folder)
     else:
-        from runner.experiment.starter import starter_file
+        from runner.experiment.file.starter import starter_file
 
         text = starter_file(args.data, args.folder, args.class_name)
     if not _create(target, text.encode()):

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from runner.datasets.model import Split
+from runner.datasets.dataset import Split
 
 View = Literal["raw", "binned", "binned_missing", "numeric", "scaled"]
 """What a learner needs, always learned from training rows:

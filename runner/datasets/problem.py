@@ -7,7 +7,7 @@ import pandas as pd
 from pandas.api import types
 
 from runner.datasets.arrays import Problem
-from runner.datasets.model import Attribute, Dataset, Split
+from runner.datasets.dataset import Attribute, Dataset, Split
 from runner.errors import InputError, suggest
 from runner.words import quoted_listing
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from runner.datasets.model import Dataset
-from runner.datasets.sources import load
+from runner.datasets.dataset import Dataset
+from runner.datasets.sources.entries import load
 from runner.datasets.spec import DatasetSpec
 from runner.settings import DEFAULT_LIMITS, Limits
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from runner.datasets.joining import row_contents
-from runner.datasets.model import Attribute, Dataset, plain_rows
+from runner.datasets.dataset import Attribute, Dataset, plain_rows
+from runner.datasets.sources.joining import row_contents
 from runner.datasets.text import quoted
 
 _NAMED_ID = re.compile(r"(?i:(^|[\W_])id($|[\W_]))|[a-z]I[dD]$")

@@ -11,7 +11,7 @@ import pandas as pd
 from pydantic import ValidationError
 from scipy import sparse
 
-from runner.datasets.model import Attribute, Dataset
+from runner.datasets.dataset import Attribute, Dataset
 from runner.datasets.problem import encode_frame, to_frame
 from runner.datasets.spec import DatasetSpec
 from runner.emm import tasks

@@ -10,7 +10,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from runner.datasets.model import number_label
+from runner.datasets.dataset import number_label
 from runner.emm.conditions import ABOVE, AT_LEAST, AT_MOST, BELOW, IS, IS_NOT, Condition, Descriptors, Pattern
 from runner.errors import InputError, suggest
 

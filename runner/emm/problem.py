@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from runner.datasets.model import Attribute, Dataset
+from runner.datasets.dataset import Attribute, Dataset
 from runner.datasets.problem import encode_frame
 from runner.datasets.spec import DatasetSpec
 from runner.digest import digest
@@ -14,7 +14,7 @@ from runner.emm.conditions import Descriptors
 from runner.emm.descriptions import describe, parse
 from runner.emm.settings import EmmSettings
 from runner.errors import InputError, suggest
-from runner.networks.bdeu_counts import MAX_STATES
+from runner.networks.bdeu.counts import MAX_STATES
 from runner.networks.bitsets import sizes
 from runner.settings import DEFAULT_LIMITS, Limits
 from runner.words import quoted_listing

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from runner.emm.settings import EmmSettings
-from runner.networks.bdeu import NetworkFitter
+from runner.networks.bdeu.scores import NetworkFitter
 from runner.networks.bitsets import sizes
 from runner.networks.distances import edit_distances, essential_distances
 from runner.networks.hellinger import Hellinger

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from runner.errors import InputError
-from runner.experiment.attachments import with_weka_results
+from runner.experiment.execution.task import Outcome
+from runner.experiment.plan.attachments import with_weka_results
 from runner.experiment.store import FILE_NAME, Store
-from runner.experiment.task import Outcome
 from runner.settings import ReportOptions
 from runner.study import DatasetInfo, Fit, LearnerInfo, Mining, Study, TaskResult
 
 if TYPE_CHECKING:
-    from runner.experiment.plan import Plan
+    from runner.experiment.plan.tasks import Plan
 
 _COPIED = ("title", "fit_on", "published", "experiment_name", "experiment_text", "notes", "warnings")
 _NOT_RUN = Outcome("failed", "not run yet: the run was interrupted, and the same command goes on with it")

@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 
 from runner.datasets.arrays import Problem, View
-from runner.datasets.encoding import fit_encoder
-from runner.datasets.model import Split
+from runner.datasets.dataset import Split
+from runner.filters.views import fit_encoder
 
 
 def cpu_seconds() -> float:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from runner.digest import digest
-from runner.learners.components import Component, Reference
+from runner.learners.adapters.components import Component, Reference
 from runner.learners.kinds import KINDS
 from runner.settings import ONE_CLASS_METRICS
 
@@ -89,7 +89,7 @@ class Recipe:
     @cached_property
     def code_digest(self) -> str:
         """The versions of all the code that decides its results."""
-        from runner.datasets import encoding
+        from runner.filters import views as encoding
         from runner.weka import jar
 
         own = [KINDS[leaf.kind].load().version for leaf in self.leaves() if leaf.kind in KINDS]

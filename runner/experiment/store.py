@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from runner.errors import InputError
-from runner.experiment.task import Outcome, Parts
+from runner.experiment.execution.task import Outcome, Parts
 from runner.study import Predictions, Status
 
 FILE_NAME = "results.sqlite"

@@ -82,16 +82,16 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "multidn": Kind("multidn", "MultiDN", MultiDNSettings),
-    "weighted_multidn": Kind("weighted_multidn", "WeightedMultiDN", Settings),
-    "zero_r": Kind("zero_r", "ZeroR", Settings),
-    "naive_bayes": Kind("naive_bayes", "NaiveBayes", NaiveBayesSettings),
-    "tan": Kind("augmented_bayes", "TAN", TANSettings),
-    "kdb": Kind("augmented_bayes", "KDB", KDBSettings),
-    "multibn": Kind("multibn", "MultiBN", MultiBNSettings),
-    "chisqdn": Kind("chisqdn", "ChiSqDN", ChiSqDNSettings),
-    "c45": Kind("c45", "C45", C45Settings),
-    "knn": Kind("knn", "KNN", KNNSettings),
-    "svm": Kind("svm", "SVM", SVMSettings),
-    "mlp": Kind("mlp", "MLP", MLPSettings),
+    "multidn": Kind("bayes.multidn", "MultiDN", MultiDNSettings),
+    "weighted_multidn": Kind("bayes.weighted_multidn", "WeightedMultiDN", Settings),
+    "zero_r": Kind("rules.zero_r", "ZeroR", Settings),
+    "naive_bayes": Kind("bayes.naive_bayes", "NaiveBayes", NaiveBayesSettings),
+    "tan": Kind("bayes.augmented_bayes", "TAN", TANSettings),
+    "kdb": Kind("bayes.augmented_bayes", "KDB", KDBSettings),
+    "multibn": Kind("bayes.multibn", "MultiBN", MultiBNSettings),
+    "chisqdn": Kind("bayes.chisqdn", "ChiSqDN", ChiSqDNSettings),
+    "c45": Kind("trees.c45", "C45", C45Settings),
+    "knn": Kind("lazy.knn", "KNN", KNNSettings),
+    "svm": Kind("functions.svm", "SVM", SVMSettings),
+    "mlp": Kind("functions.mlp", "MLP", MLPSettings),
 }

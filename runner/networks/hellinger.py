@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from runner.networks.bdeu_counts import Patterns, assign_cells, cell_memory, list_members, weigh
+from runner.networks.bdeu.counts import Patterns, assign_cells, cell_memory, list_members, weigh
 from runner.networks.bitsets import bit, kernel, unpack
 from runner.networks.graphs import sort_topologically
 

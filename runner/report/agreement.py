@@ -1,9 +1,9 @@
 """The section on how far a comparison's sources agree."""
 
+from runner.comparing.agreement import Agreement, Pair, Unmatched, agreement
 from runner.report.document import Block, Bullets, Details, Paragraph, Section, Table, Value
 from runner.report.formats import number_cell
 from runner.study import Study
-from runner.weka.agreement import Agreement, Pair, Unmatched, agreement
 from runner.words import count, listing
 
 _MOST_FOLDS_LISTED = 200

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from runner.analysis.comparison import Analysis
 from runner.report.agreement import agreement_sections
 from runner.report.document import Block, Bullets, Details, Document, Paragraph, Section
-from runner.report.emm import emm_answer, emm_headline, emm_methods, emm_sections
 from runner.report.multidn import multidn_sections, scarce_answers
 from runner.report.published import published_sections
 from runner.report.sections.answer import answer
 from runner.report.sections.curves import curve_sections
 from runner.report.sections.detail import detail_sections
+from runner.report.sections.emm.results import emm_answer, emm_headline, emm_methods, emm_sections
 from runner.report.sections.failures import failure_sections
 from runner.report.sections.inventory import caveats, dataset_sections, learner_sections, selection_sections
 from runner.report.sections.measures import measure_sections

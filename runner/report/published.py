@@ -1,8 +1,8 @@
 """Published figures beside ours."""
 
 from runner.analysis.comparison import Analysis
-from runner.analysis.metrics import LABELS
 from runner.analysis.published import match_learners, on_our_datasets, parse_published, scale_factor
+from runner.metrics.classification import LABELS
 from runner.report.beside import beside, gap_table
 from runner.report.claims import claims_section
 from runner.report.document import Block, Paragraph, Section

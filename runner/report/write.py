@@ -6,16 +6,16 @@ from pathlib import Path
 import pandas as pd
 
 from runner.analysis.comparison import analyse
-from runner.report.csv_files import csv_files
 from runner.report.document import Document, Paragraph, Table
-from runner.report.emm import emm_files
-from runner.report.folder import PAGE, replace_files, signature
+from runner.report.files.csv_files import csv_files
+from runner.report.files.folder import PAGE, replace_files, signature
 from runner.report.outline import SUMMARY, outline
 from runner.report.render.catalogue import Catalogue
 from runner.report.render.latex import format_proof, format_table
 from runner.report.render.markdown import format_markdown
 from runner.report.render.page import format_page
 from runner.report.render.pictures import render
+from runner.report.sections.emm.results import emm_files
 from runner.study import Study
 from runner.weka.export import format_results
 

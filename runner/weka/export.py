@@ -6,15 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from runner.analysis.metrics import Scorable, score_all
 from runner.analysis.results import scorable
-from runner.datasets.arff_writer import format_arff
-from runner.datasets.model import Attribute, Dataset
+from runner.comparing.families import run_of, weka_folds
+from runner.comparing.matching import scheme_of
+from runner.datasets.arff.writer import format_arff
+from runner.datasets.dataset import Attribute, Dataset
+from runner.metrics.classification import Scorable, score_all
 from runner.settings import ONE_CLASS_METRICS
 from runner.study import Fit, Predictions, Study
 from runner.weka.columns import FIRST_CLASS, FOLD_FAMILY, METRIC_OF, OUR_VERSION
-from runner.weka.families import run_of, weka_folds
-from runner.weka.matching import scheme_of
 from runner.weka.options import join_options
 from runner.weka.schemes import split_scheme
 

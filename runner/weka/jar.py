@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from runner.datasets.arff_writer import format_arff
-from runner.datasets.model import Dataset
+from runner.datasets.arff.writer import format_arff
+from runner.datasets.dataset import Dataset
 from runner.errors import InputError, suggest
 from runner.weka.schemes import split_scheme
 

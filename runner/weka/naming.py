@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from runner.datasets.builtin import BUILTIN
+from runner.datasets.sources.builtin import BUILTIN
 from runner.errors import InputError
 from runner.study import LearnerInfo
 from runner.weka.catalogue import CLASSIFIERS, look_up

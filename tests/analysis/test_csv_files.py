@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from runner.analysis.comparison import analyse
-from runner.report.csv_files import csv_files, to_csv
+from runner.report.files.csv_files import csv_files, to_csv
 from runner.settings import ReportOptions
 from runner.study import DatasetInfo, Fit, Predictions
 from tests.analysis.studies import hard, study_of

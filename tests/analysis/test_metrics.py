@@ -9,7 +9,7 @@ from pytest import approx
 from sklearn import metrics as sk
 
 from runner.analysis.classes import class_detail
-from runner.analysis.metrics import METRICS, Scorable, score, score_all
+from runner.metrics.classification import METRICS, Scorable, score, score_all
 from runner.study import DatasetInfo, Fit, Predictions
 from tests.analysis.studies import hard
 
@@ -91,7 +91,7 @@ def test_metrics_equal_scikit_learns(seed, n_rows, k):
 
 
 def test_fits_scored_together_get_what_they_get_alone(monkeypatch):
-    monkeypatch.setattr("runner.analysis.metrics._STACK_CELLS", 200)
+    monkeypatch.setattr("runner.metrics.classification._STACK_CELLS", 200)
     fits = [Scorable(random_predictions(i, 20 + i % 2, 2 + i % 3), 2 + i % 3, i % 2) for i in range(40)]
     fits += [None, Scorable(hard([], []), 2), Scorable(hard([0, 1] * 10, [1] * 20), 2, 0)]
     together = pd.DataFrame(score_all(fits))

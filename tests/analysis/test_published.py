@@ -6,7 +6,7 @@ from pytest import approx
 from runner.analysis.comparison import analyse
 from runner.analysis.published import on_our_datasets, parse_published, resolve
 from runner.analysis.slides import slide_table
-from runner.datasets.builtin import UCI
+from runner.datasets.sources.builtin import UCI
 from runner.errors import InputError
 from runner.report.document import Paragraph, walk
 from runner.report.published import published_sections

@@ -8,13 +8,13 @@ import pytest
 from pytest import approx
 
 from runner.analysis.comparison import analyse
-from runner.analysis.metrics import score
 from runner.analysis.ranks import indistinct_groups, nemenyi_q
 from runner.analysis.signed_rank import holm, wilcoxon
-from runner.datasets.arff import parse_arff
-from runner.datasets.folds import make_splits
+from runner.datasets.arff.reader import parse_arff
 from runner.datasets.problem import to_problem
 from runner.errors import InputError
+from runner.metrics.classification import score
+from runner.resampling.folds import make_splits
 from runner.settings import ReportOptions
 from runner.study import DatasetInfo, Fit, Predictions
 from tests.analysis.studies import folds_of, hard, score_table, study_of

@@ -9,7 +9,7 @@ import pytest
 import tomli_w
 
 from runner import MultiDN, read_arff, read_data, run_experiment
-from runner.datasets.arff_writer import format_arff
+from runner.datasets.arff.writer import format_arff
 from runner.learners.kinds import KINDS
 
 SETTINGS = {kind: {} for kind in KINDS} | {"mlp": {"random_state": 1, "epochs": 20}}

@@ -6,7 +6,7 @@ from scipy.optimize import approx_fprime
 from scipy.special import log_softmax, softmax
 
 from runner import KDB, TAN, ChiSqDN, MultiBN, MultiDN, NaiveBayes, WeightedMultiDN
-from runner.learners import multinet, weighted_multidn
+from runner.learners.bayes import multinet, weighted_multidn
 
 STRATEGIES = ["none", "best_logl", "threshold_logl", "first", "intersection", "union"]
 LEARNERS = [

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from runner import TAN, NaiveBayes, ZeroR, read_arff
-from runner.datasets.encoding import fit_encoder
-from runner.datasets.folds import make_splits
 from runner.datasets.problem import to_problem
+from runner.filters.views import fit_encoder
+from runner.resampling.folds import make_splits
 
 LEARNERS = {"ZeroR": ZeroR(), "NaiveBayes": NaiveBayes(), "NaiveBayes-D": NaiveBayes(discretize=True), "TAN": TAN()}
 

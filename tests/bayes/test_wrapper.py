@@ -8,7 +8,7 @@ from sklearn.metrics import get_scorer, roc_auc_score
 from sklearn.model_selection import GridSearchCV
 
 from runner import KDB, TAN, InputError, MultiDN, NaiveBayes, ZeroR
-from runner.datasets.encoding import fit_encoder
+from runner.filters.views import fit_encoder
 from runner.learners.kinds import KINDS
 
 ROWS = [["sun", 30.5, True], ["rain", 12, False], ["sun", None, True], [None, 14, False], ["fog", 9, True]] * 4

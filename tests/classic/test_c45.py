@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom
 
-from runner.datasets.builtin import BUILTIN
 from runner.datasets.reading import read_arff
-from runner.learners.c45 import C45
-from runner.learners.c45_tree import LEAF, pessimistic_errors
+from runner.datasets.sources.builtin import BUILTIN
+from runner.learners.trees.c45 import C45
+from runner.learners.trees.c45_tree import LEAF, pessimistic_errors
 
 
 @pytest.mark.parametrize(

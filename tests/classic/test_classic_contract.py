@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from runner.datasets.encoding import fit_encoder
-from runner.learners.c45 import C45
-from runner.learners.knn import KNN
-from runner.learners.mlp import MLP
-from runner.learners.svm import SVM
+from runner.filters.views import fit_encoder
+from runner.learners.functions.mlp import MLP
+from runner.learners.functions.svm import SVM
+from runner.learners.lazy.knn import KNN
+from runner.learners.trees.c45 import C45
 
 LEARNERS = [C45(), KNN(k=3, weighting="inverse"), SVM(), SVM(kernel="rbf", gamma=1.0), MLP(hidden="8", epochs=60)]
 each_learner = pytest.mark.parametrize("learner", LEARNERS, ids=repr)

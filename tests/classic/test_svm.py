@@ -8,9 +8,9 @@ from sklearn.preprocessing import minmax_scale
 from sklearn.svm import SVC
 
 from runner.errors import InputError
-from runner.learners import svm
-from runner.learners.svm import SVM
-from runner.learners.svm_dual import solve
+from runner.learners.functions import svm
+from runner.learners.functions.svm import SVM
+from runner.learners.functions.svm_dual import solve
 
 
 def noisy_rows(seed, n_rows):

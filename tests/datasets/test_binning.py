@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import entropy
 
-from runner.datasets.binning import bin_labels, mdl_cuts
-from runner.datasets.builtin import BUILTIN
-from runner.datasets.folds import make_splits
-from runner.datasets.sorting import sort_known
+from runner.datasets.sources.builtin import BUILTIN
+from runner.filters.binning import bin_labels, mdl_cuts
+from runner.filters.sorting import sort_known
+from runner.resampling.folds import make_splits
 
 
 def cuts_of(values, y, weights=None):

@@ -10,10 +10,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder
 
-from runner.datasets import binning, encoding
 from runner.datasets.arrays import View
-from runner.datasets.builtin import BUILTIN
-from runner.datasets.encoding import bin_whole_dataset, fit_encoder
+from runner.datasets.sources.builtin import BUILTIN
+from runner.filters import binning
+from runner.filters import views as encoding
+from runner.filters.views import bin_whole_dataset, fit_encoder
 
 NAN, INF = np.nan, np.inf
 VIEWS = get_args(View)

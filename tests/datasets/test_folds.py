@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runner.datasets.builtin import BUILTIN
-from runner.datasets.folds import inner_splits, make_splits
-from runner.datasets.model import Split
+from runner.datasets.dataset import Split
+from runner.datasets.sources.builtin import BUILTIN
 from runner.errors import InputError
+from runner.resampling.folds import inner_splits, make_splits
 
 
 def check_recorded_folds(folder, load):

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.neighbors import KNeighborsClassifier
 
-from runner.datasets.builtin import BUILTIN
-from runner.datasets.folds import inner_splits, make_splits, subsample
 from runner.datasets.problem import to_problem
 from runner.datasets.reading import read_arff
+from runner.datasets.sources.builtin import BUILTIN
 from runner.errors import InputError
+from runner.resampling.folds import inner_splits, make_splits, subsample
 
 ROWS = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 11)), min_size=2, max_size=80).map(np.array)
 

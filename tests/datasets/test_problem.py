@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from runner.datasets.arff import parse_arff
-from runner.datasets.folds import make_splits
-from runner.datasets.model import Split
+from runner.datasets.arff.reader import parse_arff
+from runner.datasets.dataset import Split
 from runner.datasets.problem import encode_frame, to_frame, to_problem
 from runner.errors import InputError
+from runner.resampling.folds import make_splits
 
 NAN = np.nan
 VISITS = """@relation visits

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from runner.datasets import sources
+from runner.datasets.sources import entries as sources
 from runner.datasets.spec import DatasetSpec
 from runner.emm import tasks
 from runner.emm.problem import make_problem

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runner.networks.bdeu import NetworkFitter
+from runner.networks.bdeu.scores import NetworkFitter
 from runner.networks.bitsets import pack, unpack
 from runner.networks.graphs import from_arcs
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runner.networks.bdeu import NetworkFitter
+from runner.networks.bdeu.scores import NetworkFitter
 from runner.networks.bitsets import pack, unpack
 from runner.networks.distances import edit_distances, essential_distances
 from runner.networks.graphs import essential_graphs, from_arcs

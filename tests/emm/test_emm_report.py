@@ -10,9 +10,9 @@ import pytest
 from runner.emm.findings import assemble
 from runner.emm.settings import EmmSettings
 from runner.report.document import Bullets, Figure, Link, Paragraph, Table, walk
-from runner.report.emm import emm_answer, emm_files, emm_headline, emm_methods, emm_sections
-from runner.report.emm_words import refits_disagree
 from runner.report.render.pictures import render
+from runner.report.sections.emm.results import emm_answer, emm_files, emm_headline, emm_methods, emm_sections
+from runner.report.sections.emm.words import refits_disagree
 from runner.shipped import DATA
 from runner.study import Study, TaskResult
 

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from runner.errors import InputError
-from runner.experiment.file import read_experiment
-from runner.experiment.grid import Grid
-from runner.experiment.learners import expand_learners
+from runner.experiment.file.grid import Grid
+from runner.experiment.file.learners import expand_learners
+from runner.experiment.file.reader import read_experiment
 
 IRIS = 'datasets = ["builtin:iris"]\n'
 NB = '[[learners]]\nkind = "naive_bayes"\n'

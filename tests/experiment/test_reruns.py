@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 from runner import shipped
-from runner.datasets import encoding
 from runner.errors import InputError
-from runner.learners.naive_bayes import NaiveBayes
+from runner.filters import views as encoding
+from runner.learners.bayes.naive_bayes import NaiveBayes
 
 STUDY = """\
 datasets = ["flowers.arff"]

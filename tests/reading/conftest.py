@@ -1,7 +1,7 @@
 import pytest
 
-from runner.datasets.downloads import CACHE_VARIABLE, OPENML_VARIABLE
 from runner.datasets.reading import read_data
+from runner.datasets.sources.downloads import CACHE_VARIABLE, OPENML_VARIABLE
 from runner.errors import InputError
 
 

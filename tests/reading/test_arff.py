@@ -14,10 +14,10 @@ import numpy as np
 import pytest
 
 from runner.cli import main
-from runner.datasets.arff import parse_arff
-from runner.datasets.builtin import BUILTIN
-from runner.datasets.model import plain_rows
+from runner.datasets.arff.reader import parse_arff
+from runner.datasets.dataset import plain_rows
 from runner.datasets.reading import read_arff
+from runner.datasets.sources.builtin import BUILTIN
 from runner.datasets.summary import as_json
 from runner.datasets.text import read_text
 from runner.errors import InputError

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from runner.cli import main
-from runner.datasets import downloads
 from runner.datasets.reading import read_data
+from runner.datasets.sources import downloads
 from runner.errors import InputError
 from runner.settings import Limits
 

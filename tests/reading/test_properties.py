@@ -15,9 +15,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from runner.datasets.arff import parse_arff
-from runner.datasets.arff_writer import format_arff
-from runner.datasets.model import Attribute, Dataset, plain_rows
+from runner.datasets.arff.reader import parse_arff
+from runner.datasets.arff.writer import format_arff
+from runner.datasets.dataset import Attribute, Dataset, plain_rows
 from runner.datasets.summary import as_json, summarise
 from runner.errors import InputError
 

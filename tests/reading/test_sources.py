@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from runner.datasets.model import plain_rows
-from runner.datasets.sources import expand, load
+from runner.datasets.dataset import plain_rows
+from runner.datasets.sources.entries import expand, load
 from runner.datasets.spec import DatasetSpec
 from runner.errors import InputError
 

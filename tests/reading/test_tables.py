@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 from runner.cli import main
-from runner.datasets.model import plain_rows
+from runner.datasets.dataset import plain_rows
 from runner.datasets.reading import read_data
 from runner.datasets.summary import suspicions
 

@@ -4,7 +4,7 @@ import os
 import pytest
 
 from runner.errors import InputError
-from runner.report.folder import MANIFEST, check_folder, replace_files
+from runner.report.files.folder import MANIFEST, check_folder, replace_files
 from runner.report.write import write_report
 
 

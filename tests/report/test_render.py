@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from runner.report.document import Bullets, Cell, Code, Details, Document, Figure, Paragraph, Section, Table
-from runner.report.folder import replace_files
+from runner.report.files.folder import replace_files
 from runner.report.formats import p_cell, p_value
 from runner.report.names import safe_names, short_labels
 from runner.report.render.catalogue import Catalogue

@@ -6,7 +6,7 @@ import pytest
 
 from runner.api import run_experiment
 from runner.shipped import DATA
-from runner.weka.saved import convert
+from runner.weka.readers.saved import convert
 
 
 @pytest.fixture(scope="session")

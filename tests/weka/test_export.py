@@ -7,13 +7,13 @@ import pytest
 
 from runner.analysis.comparison import analyse
 from runner.analysis.results import results_frame
-from runner.datasets.arff import parse_arff
+from runner.comparing.agreement import agreement
+from runner.comparing.merge import merge
+from runner.datasets.arff.reader import parse_arff
 from runner.datasets.reading import read_arff
 from runner.experiment.load import load_study
-from runner.weka.agreement import agreement
 from runner.weka.export import format_results
-from runner.weka.merge import merge
-from runner.weka.sources import parse_source
+from runner.weka.readers.sources import parse_source
 
 KEYS = ["Key_Dataset", "Key_Run", "Key_Fold", "Key_Scheme", "Key_Scheme_options"]
 

@@ -4,15 +4,15 @@ import pytest
 
 from runner.analysis.comparison import analyse
 from runner.analysis.results import results_frame
+from runner.comparing.agreement import agreement
+from runner.comparing.matching import split_matches
+from runner.comparing.merge import merge
 from runner.datasets.text import read_text
 from runner.errors import InputError
 from runner.experiment.load import load_study
 from runner.settings import ReportOptions
-from runner.weka.agreement import agreement
-from runner.weka.matching import split_matches
-from runner.weka.merge import merge
 from runner.weka.naming import Hints
-from runner.weka.sources import parse_source, read_source
+from runner.weka.readers.sources import parse_source, read_source
 
 RESULTS = {"crossvalidation": "crossvalidation.results.arff.gz", "percentage-split": "percentage-split.results.arff"}
 

@@ -5,7 +5,7 @@ import pytest
 
 from runner.errors import InputError
 from runner.shipped import DATA
-from runner.weka.saved import convert
+from runner.weka.readers.saved import convert
 
 UCI = DATA / "uci"
 

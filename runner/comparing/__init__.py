@@ -1,0 +1,1 @@
+"""Putting results from several sources into one study."""

@@ -1,0 +1,185 @@
+"""How far the sources of a merged study agree, where they hold the same learner on the same dataset."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import NamedTuple
+
+from runner.analysis.results import results_frame
+from runner.comparing.families import may_be_one_split, run_of, tested_weight, weka_folds
+from runner.study import Fit, Study
+
+ROUNDING = 1e-5
+"""Weka's ARFF results have six decimals; a smaller difference is none."""
+
+_DEFAULT_SEED = 1
+
+
+class Scored(NamedTuple):
+    fit: Fit
+    value: float
+
+
+class FoldPair(NamedTuple):
+    """Two sources' figures on one split."""
+
+    run: int
+    fold: int
+    a: float
+    b: float
+
+
+@dataclass
+class Pair:
+    """One learner on one dataset in two sources."""
+
+    dataset: str
+    learners: tuple[str, str]
+    sources: tuple[str, str]
+    a: float
+    b: float
+    basis: str
+    """What the two figures are."""
+    folds: list[FoldPair] = field(default_factory=list)
+    """Empty unless the folds are the same."""
+
+    @property
+    def difference(self) -> float:
+        return self.b - self.a if abs(self.b - self.a) > ROUNDING else 0.0
+
+    @property
+    def differing(self) -> list[FoldPair]:
+        return [fold for fold in self.folds if abs(fold.a - fold.b) > ROUNDING]
+
+
+@dataclass
+class Unmatched:
+    """What one source holds and no other does."""
+
+    source: str
+    datasets: list[str]
+    learners: list[str]
+    cells: list[tuple[str, str]]
+    """Further learners on datasets, both of which other sources have, but not together or not with a figure."""
+
+
+@dataclass
+class Agreement:
+    metric: str
+    """``accuracy``, or ``score`` for plain tables."""
+    sources: list[str]
+    pairs: list[Pair]
+    unmatched: list[Unmatched]
+
+    def beyond(self, tolerance: float) -> list[Pair]:
+        return [pair for pair in self.pairs if abs(pair.difference) > tolerance + ROUNDING]
+
+
+def agreement(study: Study) -> Agreement:
+    """Set each source's figures beside those of the first source that has them."""
+    metric = "score" if study.score else "accuracy"
+    sources = list(dict.fromkeys(fit.details["source"] for fit in study.fits if "match" in fit.details))
+    if len(sources) < 2:
+        return Agreement(metric, sources, [], [])
+    cells: dict[tuple[str, str], dict[tuple[str, str], list[Scored]]] = defaultdict(lambda: defaultdict(list))
+    for fit, value in zip(study.fits, results_frame(study)[metric].tolist(), strict=True):
+        if fit.share == 100:
+            cells[fit.dataset, fit.details["match"]][fit.details["source"], fit.learner].append(Scored(fit, value))
+    pairs = []
+    for (dataset, _), copies in cells.items():
+        usable = [(key, scored) for key, scored in copies.items() if any(map(_is_known, scored))]
+        for (source, learner), scored in usable:
+            for (first_source, first_learner), first in usable:
+                if first_source == usable[0][0][0] != source and (figures := _compare(first, scored)):
+                    pairs.append(Pair(dataset, (first_learner, learner), (first_source, source), *figures))
+    datasets = {info.name: position for position, info in enumerate(study.datasets)}
+    pairs.sort(key=lambda pair: datasets[pair.dataset])
+    held = [
+        (source, dataset, match, learner) for (dataset, match), copies in cells.items() for source, learner in copies
+    ]
+    return Agreement(metric, sources, pairs, _unmatched(sources, held, pairs))
+
+
+def _is_known(scored: Scored) -> bool:
+    return scored.fit.status == "ok" and not math.isnan(scored.value)
+
+
+def _compare(a: list[Scored], b: list[Scored]) -> tuple[float, float, str, list[FoldPair]] | None:
+    """Like with like: the same folds if there are any, else pooled with pooled, or means with means."""
+    theirs = {(s.fit.folds, s.fit.repeat, s.fit.fold): s for s in b if s.fit.folds and s.fit.fold and _is_known(s)}
+    shared = [(s, other) for s in a if _is_known(s) and (other := theirs.get((s.fit.folds, s.fit.repeat, s.fit.fold)))]
+    if shared:
+        return _fold_by_fold(shared)
+    runs = [_whole_runs(side) for side in (a, b)]
+    if not all(runs):
+        return None
+    means = [fmean(s.value for run in side for s in run) for side in runs]
+    if any("figure" in side[0].fit.details for side in (a, b)):
+        return means[0], means[1], "overall figures; folds not stated", []
+    unstated = [side[0].fit for side in (a, b) if not side[0].fit.folds or not side[0].fit.fold]
+    if not unstated:
+        return means[0], means[1], "means over different folds", []
+    seed = next((fit.details["seed"] for fit in unstated if "seed" in fit.details), None)
+    first, second = ([run for run in side if _may_have_seed(run[0].fit, seed)] for side in runs)
+    if first and second and _may_be_one_run(first[0], second[0]):
+        twins = list(zip(first[0], second[0], strict=False))
+        # Equal counts in every fold show that a listing without a seed has the other source's folds.
+        if len(first[0]) == len(second[0]) > 1 and all(abs(x.value - y.value) <= ROUNDING for x, y in twins):
+            return _fold_by_fold(twins)
+        basis = f"pooled, seed {_DEFAULT_SEED} assumed" if seed is None else f"pooled, seed {seed}"
+        return _pooled(first[0]), _pooled(second[0]), basis, []
+    return fmean(map(_pooled, runs[0])), fmean(map(_pooled, runs[1])), "pooled, not known to be the same splits", []
+
+
+def _fold_by_fold(twins: list[tuple[Scored, Scored]]) -> tuple[float, float, str, list[FoldPair]]:
+    folds = sorted(FoldPair(run_of(a.fit), a.fit.fold, a.value, b.value) for a, b in twins)
+    return fmean(fold.a for fold in folds), fmean(fold.b for fold in folds), "the same folds", folds
+
+
+def _whole_runs(side: list[Scored]) -> list[list[Scored]]:
+    """The repeats that lack no fold, each in the order of its folds."""
+    runs = defaultdict(list)
+    for scored in sorted(side, key=lambda scored: (scored.fit.repeat, scored.fit.fold)):
+        runs[scored.fit.repeat].append(scored)
+    n_folds = max(_n_folds(side[0].fit) or 0, *map(len, runs.values())) if side[0].fit.fold else 1
+    return [run for run in runs.values() if len(run) == n_folds and all(map(_is_known, run))]
+
+
+def _n_folds(fit: Fit) -> int | None:
+    folds = weka_folds(fit.folds)
+    return int(folds.size) if folds and folds.method == "cv" and folds.size.isdecimal() else fit.details.get("n_folds")
+
+
+def _may_have_seed(fit: Fit, seed: int | None) -> bool:
+    """Whether a fit can be part of Weka's cross-validation with this seed, or with the default one."""
+    if not fit.folds:
+        return not fit.details.get("held_out") and (fit.fold == 0 or "n_folds" in fit.details)
+    return _n_folds(fit) is not None and run_of(fit) == (_DEFAULT_SEED if seed is None else seed)
+
+
+def _may_be_one_run(a: list[Scored], b: list[Scored]) -> bool:
+    if len({_n_folds(side[0].fit) for side in (a, b)} - {None}) > 1:
+        return False
+    return not (a[0].fit.fold and b[0].fit.fold) or all(
+        may_be_one_split(x.fit, y.fit) for x, y in zip(a, b, strict=False)
+    )
+
+
+def _pooled(run: list[Scored]) -> float:
+    return fmean((scored.value for scored in run), [tested_weight(scored.fit) or 1 for scored in run])
+
+
+def _unmatched(sources: list[str], held: list[tuple[str, str, str, str]], pairs: list[Pair]) -> list[Unmatched]:
+    paired = {(pair.dataset, learner) for pair in pairs for learner in pair.learners}
+    found = []
+    for source in sources:
+        other_datasets = {dataset for owner, dataset, _, _ in held if owner != source}
+        other_learners = {match for owner, _, match, _ in held if owner != source}
+        own = [cell[1:] for cell in held if cell[0] == source and (cell[1], cell[3]) not in paired]
+        if own:
+            datasets = [dataset for dataset, _, _ in own if dataset not in other_datasets]
+            learners = [learner for _, match, learner in own if match not in other_learners]
+            cells = [(name, dataset) for dataset, _, name in own if dataset not in datasets and name not in learners]
+            found.append(Unmatched(source, list(dict.fromkeys(datasets)), list(dict.fromkeys(learners)), cells))
+    return found

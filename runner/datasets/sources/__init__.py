@@ -1,0 +1,1 @@
+"""From an experiment's dataset entries to datasets: paths, downloads, joined files and column keys."""

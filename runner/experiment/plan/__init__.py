@@ -1,0 +1,1 @@
+"""From an experiment to its tasks and their keys."""

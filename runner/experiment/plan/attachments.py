@@ -1,0 +1,63 @@
+"""The ``[report]`` table's links to the rest of an experiment, and the files that it names."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from runner.analysis.families import find_baseline
+from runner.datasets.text import read_text
+from runner.errors import InputError, suggest
+from runner.experiment.file.reader import ExperimentFile
+from runner.settings import ONE_CLASS_METRICS
+from runner.study import Study
+
+
+def read_attachments(file: ExperimentFile, study: Study) -> tuple[dict[str, str], dict[str, str]]:
+    """The texts of the published tables and of the Weka result files. Whatever would stop the report is refused now."""
+    options, limits = study.options, file.experiment.limits
+    published = {}
+    for name in options.published:
+        from runner.analysis.published import parse_published, resolve
+
+        published[name] = read_text(resolve(name, file.folder), limits=limits)
+        parse_published(published[name], name)
+    paths = {name: file.folder / Path(name.replace("\\", "/")).expanduser() for name in options.weka_results}
+    weka_results = {name: read_text(path, limits=limits) for name, path in paths.items()}
+
+    learners = with_weka_results(study, weka_results).learners
+    try:
+        if options.baseline is not None:
+            find_baseline(options.baseline, learners)
+    except InputError as error:
+        raise file.error(("report", "baseline"), str(error).removeprefix("report.baseline ")) from None
+    datasets = [info.name for info in study.datasets]
+    for name in options.networks:
+        if name not in datasets:
+            raise file.error(("report", "networks"), f'names "{name}", which is no dataset; {suggest(name, datasets)}')
+    if options.networks and not any(info.kind == "multidn" for info in learners):
+        raise file.error(("report", "networks"), 'draws the networks of a learner of kind "multidn", and there is none')
+    if problem := lacks_positive(study):
+        raise file.error(("report", "metrics"), problem)
+    return published, weka_results
+
+
+def lacks_positive(study: Study) -> str:
+    """What is wrong, if a one-class metric is defined on no dataset, or is the headline and not defined on all."""
+    lacking = [info for info in study.datasets if info.positive is None]
+    for position, metric in enumerate(study.options.metrics):
+        if metric in ONE_CLASS_METRICS and lacking and (position == 0 or len(lacking) == len(study.datasets)):
+            example = lacking[0].classes[-1] if lacking[0].classes else "…"
+            advice = f'give dataset "{lacking[0].name}" one, such as positive = "{example}"'
+            return f'has "{metric}", which is about one class; {advice}'
+    return ""
+
+
+def with_weka_results(study: Study, texts: dict[str, str]) -> Study:
+    """The study with the schemes of Weka's result files beside its own learners."""
+    if not texts:
+        return study
+    from runner.comparing.merge import merge
+    from runner.weka.readers.sources import parse_source
+
+    merged = merge([study, *(parse_source(text, Path(name).name) for name, text in texts.items())])
+    kept = ("title", "minings", "options", "published", "experiment_name", "experiment_text")
+    return replace(merged, **{name: getattr(study, name) for name in kept})

@@ -1,0 +1,143 @@
+"""An experiment as a table of tasks, before anything is fitted."""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from runner.datasets.dataset import Dataset
+from runner.datasets.sources import entries as sources
+from runner.datasets.spec import DatasetSpec
+from runner.digest import digest
+from runner.emm.problem import make_problem
+from runner.experiment.execution.fitting import FitCargo, FitJob
+from runner.experiment.execution.task import Cargo, Parts, Task
+from runner.experiment.file.learners import Learner, check_size
+from runner.experiment.file.reader import ExperimentFile
+from runner.experiment.plan.attachments import read_attachments
+from runner.experiment.plan.data import Data, about, prepare_data
+from runner.experiment.plan.mining import MiningCargo, MiningPlan
+from runner.study import Study
+
+_SECONDS_PER_CELL, _SECONDS_PER_FIT = 2e-7, 1e-3
+"""A first guess of a fit's time, which the progress bar corrects as results come in."""
+
+
+class Slot(NamedTuple):
+    """A fit as the user knows it, and the key of its result. Slots that ask for the same fit share a key."""
+
+    dataset: str
+    learner: str
+    repeat: int
+    fold: int
+    share: float
+    folds: str
+    n_train: int
+    n_test: int
+    key: str
+
+
+@dataclass
+class Plan:
+    file: ExperimentFile
+    learners: list[Learner]
+    study: Study
+    """All but the results."""
+    data: list[Data] = field(default_factory=list)
+    slots: list[Slot] = field(default_factory=list)
+    fits: dict[str, Task] = field(default_factory=dict)
+    """By key, in the order in which they best run."""
+    minings: list[MiningPlan] = field(default_factory=list)
+    cargoes: dict[str, Cargo] = field(default_factory=dict)
+    weka_results: dict[str, str] = field(default_factory=dict)
+    """The text of each file in ``[report] weka_results``."""
+
+    @property
+    def warnings(self) -> list[str]:
+        own = [f"{info.name}: {warning}" for info in self.study.datasets for warning in info.warnings]
+        return [*self.study.warnings, *own]
+
+
+def make_plan(
+    file: ExperimentFile, learners: list[Learner], on_read: Callable[[DatasetSpec, Dataset], None] = lambda *_: None
+) -> Plan:
+    """Read all data and refuse whatever is wrong. ``on_read`` is shown each classification dataset as it was read."""
+    experiment = file.experiment
+    study = Study(
+        title=experiment.title or file.path.stem,
+        learners=[learner.info for learner in learners],
+        options=experiment.report,
+        fit_on=experiment.preprocessing.fit_on if learners else None,
+        experiment_name=file.path.name,
+        experiment_text=file.text,
+    )
+    plan = Plan(file, learners, study)
+    specs = _expand(plan, experiment.datasets)
+    validation = experiment.validation
+    per_split = len(learners) * len({*validation.curve, 100})
+    own_splits = validation.repeats * (1 if validation.train_percent else validation.folds)
+    check_size(file, per_split * sum(1 if spec.train else own_splits for spec in specs))
+    for spec in specs:
+        dataset = sources.load(spec, file.folder, experiment.limits)
+        on_read(spec, dataset)
+        plan.data.append(prepare_data(file, spec, dataset))
+    study.datasets = [data.info for data in plan.data]
+    check_size(file, per_split * sum(len(data.splits) for data in plan.data))
+    for data in plan.data:
+        _add_fits(plan, data)
+    if experiment.emm:
+        settings, specs = experiment.emm.settings, _expand(plan, experiment.emm.datasets)
+        check_size(file, len(plan.slots) + len(specs) * (1 + settings.permutations))
+        for spec in specs:
+            dataset = sources.load(spec, file.folder, experiment.limits)
+            with about(file, dataset.name):
+                problem = make_problem(dataset, spec, settings, experiment.limits)
+            plan.minings.append(MiningPlan(dataset.name, problem, settings))
+            plan.cargoes[plan.minings[-1].cargo] = MiningCargo(problem)
+    if not plan.slots and not plan.minings:
+        raise file.error((), "every dataset is optional and absent, so there is nothing to run")
+    study.published, plan.weka_results = read_attachments(file, study)
+    return plan
+
+
+def _expand(plan: Plan, specs: list[DatasetSpec]) -> list[DatasetSpec]:
+    expanded, notes, warnings = sources.expand(specs, plan.file.folder)
+    plan.study.notes += notes
+    plan.study.warnings += warnings
+    return expanded
+
+
+def _add_fits(plan: Plan, data: Data) -> None:
+    problem, content = data.problem, data.info.digest
+    recipes = [learner.recipe for learner in plan.learners]
+    jars = {leaf.jar.digest: leaf.jar.path for recipe in recipes for leaf in recipe.leaves() if leaf.jar}
+    cargo, name = FitCargo(problem, data.positive, [], [], recipes, jars), f"fits-{len(plan.cargoes)}"
+    plan.cargoes[name] = cargo
+
+    # Attribute names, groups and the positive class are in a key only where the learner's result can depend on them.
+    named, grouped = digest(problem.names, problem.class_name), digest(problem.groups)
+    seen = [
+        digest(
+            content,
+            named if recipe.reads_names else None,
+            grouped if recipe.selection else None,
+            data.positive if recipe.selection and recipe.selection.needs_positive else None,
+        )
+        for recipe in recipes
+    ]
+    for batch, (split, share) in enumerate(data.samples(plan.file.experiment.validation.curve)):
+        rows, n_train, n_test = digest(split.train, split.test), len(split.train), len(split.test)
+        cargo.splits.append(split)
+        cargo.salts.append(digest(content, rows))
+        cost = _SECONDS_PER_FIT + _SECONDS_PER_CELL * n_train * len(problem.names)
+        tasks = []
+        for position, (info, recipe) in enumerate(zip(plan.study.learners, recipes, strict=True)):
+            parts = Parts(seen[position], rows, recipe.settings_digest, recipe.code_digest)
+            key = digest("".join(parts).encode())
+            place = data.info.name, info.name, split.repeat, split.fold, share
+            plan.slots.append(Slot(*place, data.family, n_train, n_test, key))
+            tasks.append(Task(key, parts, name, FitJob(batch, position), batch, info.name, cost))
+        # A fit is a little faster after one that has warmed the processor's caches, so no learner keeps its place.
+        random.Random(cargo.salts[-1]).shuffle(tasks)
+        for task in tasks:
+            plan.fits.setdefault(task.key, task)

@@ -1,0 +1,1 @@
+"""Transformations of a table, learned from training rows."""

@@ -1,0 +1,1 @@
+"""Naive Bayes, Bayesian networks and dependency networks."""

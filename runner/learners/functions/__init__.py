@@ -1,0 +1,1 @@
+"""Learners that fit a function of numbers."""

@@ -1,0 +1,168 @@
+"""A multilayer perceptron that is set up and trained as Weka's is."""
+
+from itertools import pairwise
+
+import numpy as np
+from numba import njit
+
+from runner.datasets.arrays import View
+from runner.filters.views import fit_encoder
+from runner.learners.base import Classifier, Output
+from runner.resampling.java_random import JavaRandom
+
+
+class MLP(Classifier):
+    """Sigmoid units, trained row by row on squared error with momentum (Rumelhart, Hinton and Williams, 1986).
+
+    Nominal attributes become 0/1 columns, every input's training range is mapped to [-1, 1], and a missing value is 0.
+    A seed gives the row order and starting weights that it gives in Weka's MultilayerPerceptron, and so the same
+    network up to rounding, which large steps can amplify. An input that is constant in training is 0 in every row.
+
+    Parameters
+    ----------
+    hidden : str, default "a"
+        The hidden layers' sizes, separated by commas (Weka's ``-H``). "i" is the number of inputs, "o" the number of
+        classes, "t" their sum and "a" half of it.
+    learning_rate : float, default 0.3
+        The step size, which a row's weight multiplies (``-L``).
+    momentum : float, default 0.2
+        The share of each step that is repeated in the next (``-M``).
+    epochs : int, default 500
+        Passes over the training rows (``-N``).
+    random_state : int, optional
+        The seed (``-S``); None is 0, Weka's default.
+
+    Attributes
+    ----------
+    layers_ : list of arrays
+        Each layer's weights, with a line of biases and then a line per input, and a column per unit.
+
+    Examples
+    --------
+    >>> corners = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    >>> MLP(hidden="4", epochs=2000).fit(corners, [0, 1, 1, 0]).predict(corners).tolist()
+    [0, 1, 1, 0]
+    """
+
+    def __init__(
+        self,
+        hidden: str = "a",
+        learning_rate: float = 0.3,
+        momentum: float = 0.2,
+        epochs: int = 500,
+        random_state: int | None = None,
+    ) -> None:
+        self.hidden = hidden
+        self.learning_rate = learning_rate
+        self.momentum = momentum
+        self.epochs = epochs
+        self.random_state = random_state
+
+    @property
+    def view(self) -> View:
+        return "raw"  # the scaled view has already replaced the missing values
+
+    def fit_arrays(self, X: np.ndarray, cards: np.ndarray, y: np.ndarray, n_classes: int, weights: np.ndarray) -> None:
+        self._scaler = fit_encoder("scaled", X, cards, y, n_classes, np.ones(len(y)))
+        self._source = np.repeat(np.arange(len(cards)), np.where(cards > 2, cards, 1))
+        self._varies = self._scaler.transform(X).any(axis=0)
+        inputs = self._inputs(X)
+
+        n_inputs = inputs.shape[1]
+        named = {"i": n_inputs, "o": n_classes, "t": n_inputs + n_classes, "a": (n_inputs + n_classes) // 2}
+        hidden = [named[word] if word in named else int(word) for word in map(str.strip, self.hidden.split(","))]
+        random = JavaRandom(self.random_state or 0)
+        order = random.shuffled(np.arange(len(y)))
+        layers = _starting_weights([n_inputs, *hidden, n_classes], random)
+        self.layers_ = train(
+            layers, inputs[order], y[order], self.learning_rate * weights[order], self.momentum, self.epochs
+        )
+
+    def predict_arrays(self, X: np.ndarray) -> Output:
+        values = self._inputs(X)
+        for layer in self.layers_:
+            values = 1 / (1 + np.exp(np.minimum(-(layer[0] + values @ layer[1:]), 700)))
+        return Output(values / values.sum(axis=1, keepdims=True))
+
+    def _inputs(self, X: np.ndarray) -> np.ndarray:
+        return np.where(self._varies & ~np.isnan(X)[:, self._source], 2 * self._scaler.transform(X) - 1, 0.0)
+
+
+def _starting_weights(sizes: list[int], random: JavaRandom) -> list[np.ndarray]:
+    """Uniform within ±0.05, drawn in the order in which the weights that Weka prints appear in its generator."""
+    layers = [np.empty((1 + n_inputs, n_units)) for n_inputs, n_units in pairwise(sizes)]
+    first, *middle, last = layers
+    for part in [last[0], first[0], *(layer.T for layer in middle), first[1:], last[1:]]:
+        part.flat[:] = np.fromiter((random.next_double() for _ in range(part.size)), float) * 0.1 - 0.05
+    return layers
+
+
+def train(
+    layers: list[np.ndarray], X: np.ndarray, y: np.ndarray, rates: np.ndarray, momentum: float, epochs: int
+) -> list[np.ndarray]:
+    """The layers after back-propagation of the rows in their order, each with its own learning rate."""
+    # Idle units fill a layer up to whole vector registers: a loop's scalar remainder costs more than they do.
+    padded = [np.pad(layer, ((0, 0), (0, -layer.shape[1] % 16 if layer.shape[1] > 8 else 0))) for layer in layers]
+    sizes = np.array([X.shape[1], *(layer.shape[1] for layer in layers)], np.uint64)
+    widths = np.array([layer.shape[1] for layer in padded], np.uint64)
+    starts = np.cumsum([0, *(layer.size for layer in padded)]).astype(np.uint64)
+    flat = np.concatenate([layer.ravel() for layer in padded])
+    flat = _back_propagate(flat, starts, sizes, widths, X, y, rates, float(momentum), int(epochs))
+    parts = np.split(flat, starts[1:-1].astype(int))
+    return [part.reshape(len(old), -1)[:, : old.shape[1]].copy() for part, old in zip(parts, layers, strict=True)]
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _back_propagate(
+    start: np.ndarray,
+    starts: np.ndarray,
+    sizes: np.ndarray,
+    widths: np.ndarray,
+    X: np.ndarray,
+    y: np.ndarray,
+    rates: np.ndarray,
+    momentum: float,
+    epochs: int,
+) -> np.ndarray:
+    """A row's step is taken during the next row's forward pass, so each weight is read and written once per row.
+
+    Sums run in a fixed order, so the result does not depend on the processor's vector width. The arrays are allocated
+    here and the indexes are unsigned, because that lets the compiler vectorise the inner loop without checks.
+    """
+    n_layers, longest = len(widths), 1 + int(max(sizes.max(), widths.max()))
+    weights, steps = start.copy(), np.zeros(len(start))
+    values, last_values = np.ones((n_layers + 1, longest)), np.ones((n_layers, longest))  # column 0 is the bias's 1
+    deltas, sums = np.zeros((n_layers, longest)), np.zeros(longest)
+    n_visits = epochs * len(X)
+    for visit in range(n_visits + 1 if n_visits else 0):  # the extra pass only takes the last step
+        row, last_rate = visit % len(X), rates[(visit - 1) % len(X)]
+        for i in range(X.shape[1]):
+            values[0, 1 + i] = X[row, i]
+
+        for layer in range(n_layers):
+            at, width = starts[layer], widths[layer]
+            for unit in range(width):
+                sums[unit] = 0.0
+            for i in range(1 + int(sizes[layer])):
+                value, pull = values[layer, i], last_rate * last_values[layer, i]
+                last_values[layer, i] = value
+                for unit in range(width):
+                    step = pull * deltas[layer, unit] + momentum * steps[at + unit]
+                    weight = weights[at + unit] + step
+                    steps[at + unit], weights[at + unit] = step, weight
+                    sums[unit] += value * weight
+                at += width
+            for i in range(int(sizes[layer + 1])):
+                values[layer + 1, 1 + i] = 1 / (1 + np.exp(-sums[i]))
+
+        for layer in range(n_layers - 1, -1, -1):
+            for i in range(int(sizes[layer + 1])):
+                value = values[layer + 1, 1 + i]
+                if layer == n_layers - 1:
+                    error = (i == y[row]) - value
+                else:
+                    at, error = starts[layer + 1] + np.uint64(1 + i) * widths[layer + 1], 0.0
+                    for unit in range(sizes[layer + 2]):
+                        error += deltas[layer + 1, unit] * weights[at + unit]
+                deltas[layer, i] = error * value * (1 - value)
+    return weights

@@ -1,0 +1,1 @@
+"""Learning Bayesian networks by the BDeu score."""

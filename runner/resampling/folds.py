@@ -1,0 +1,151 @@
+"""Training and test rows: Weka's cross-validation and percentage split, their grouped forms, and learning curves.
+
+Messages do not name the dataset, which only the caller knows.
+"""
+
+import math
+
+import numpy as np
+from numba import njit
+
+from runner.datasets.arrays import Problem
+from runner.datasets.dataset import Split
+from runner.errors import InputError
+from runner.resampling.groups import deal_groups, entry_percents
+from runner.resampling.java_random import JavaRandom
+
+Sides = tuple[np.ndarray, np.ndarray]
+"""Training rows and test rows."""
+
+
+def make_splits(
+    problem: Problem, *, folds: int = 10, train_percent: float | None = None, repeats: int = 1, seed: int = 1
+) -> list[Split]:
+    """Every split of an experiment: the problem's given ones, else a percentage split if asked for, else folds.
+
+    Repeat r uses ``seed + r - 1``. Without groups, rows and their order are those of that run in Weka's Experimenter.
+    Rows without a class take part in the dealing, as they do there, and are then removed from both sides.
+    """
+    y, groups = problem.y, problem.groups
+    if problem.given is not None:
+        splits = problem.given
+    else:
+        splits = []
+        for repeat in range(1, repeats + 1):
+            random = JavaRandom(seed + repeat - 1)
+            if train_percent is None:
+                sides = _cross_validation(y, groups, folds, random)
+            else:
+                sides = [_percentage_split(y, groups, len(problem.classes), train_percent, random)]
+            splits += [Split(repeat, fold, *pair) for fold, pair in enumerate(sides, 1)]
+    if (y < 0).any():
+        splits = [Split(s.repeat, s.fold, s.train[y[s.train] >= 0], s.test[y[s.test] >= 0]) for s in splits]
+    for split in splits:
+        _check_sides(split, problem, train_percent)
+    return splits
+
+
+def inner_splits(y: np.ndarray, groups: np.ndarray | None, n_folds: int, seed: int) -> list[Split]:
+    """Folds within one training set, whose classes and groups are given. Rows are positions in ``y``.
+
+    With fewer groups (or rows) than ``n_folds``, each is a fold of its own.
+    """
+    available, unit = (len(y), "row") if groups is None else (len(np.unique(groups)), "group")
+    if available < 2:
+        raise InputError(f"inner cross-validation needs 2 {unit}s or more, but the training rows hold {available}")
+    sides = _cross_validation(y, groups, min(n_folds, available), JavaRandom(seed))
+    return [Split(1, fold, *pair) for fold, pair in enumerate(sides, 1)]
+
+
+def subsample(train: np.ndarray, y: np.ndarray, groups: np.ndarray | None, percent: float, seed: int) -> np.ndarray:
+    """About ``percent`` of the rows ``train``, in their order. ``y`` and ``groups`` are those of the whole dataset.
+
+    The sample is stratified, holds whole groups, and keeps every class, which can make a very small one larger than
+    asked for. With one seed, each sample contains all smaller ones.
+    """
+    if percent >= 100:
+        return train
+    units = np.arange(len(train)) if groups is None else groups[train]
+    return train[entry_percents(y[train], units, JavaRandom(seed)) < percent]
+
+
+def _cross_validation(y: np.ndarray, groups: np.ndarray | None, n_folds: int, random: JavaRandom) -> list[Sides]:
+    if n_folds < 2:
+        raise InputError(f"cross-validation needs 2 folds or more, not {n_folds}")
+    if groups is not None:
+        available = _count_groups(y, groups)
+        if n_folds > available:
+            raise InputError(
+                f"{n_folds} folds need {n_folds} groups or more, as a group is never split, but there are only "
+                f"{available}; set folds = {available} or fewer under [validation]"
+            )
+        tests = _grouped_parts(y, groups, np.full(n_folds, 1 / n_folds), random)
+    else:
+        if n_folds > len(y):
+            raise InputError(f"{n_folds} folds are more than the {len(y)} rows; set fewer folds under [validation]")
+        rows = random.shuffled(np.arange(len(y)))
+        _gather_classes(rows, y[rows].astype(np.int64))
+        tests = [rows[fold::n_folds].copy() for fold in range(n_folds)]
+    return [(random.shuffled(np.concatenate(tests[:f] + tests[f + 1 :])), tests[f]) for f in range(n_folds)]
+
+
+@njit(cache=True, nogil=True)
+def _gather_classes(rows: np.ndarray, classes: np.ndarray) -> None:
+    """Bring each class's rows together, in place and by exchanges. A stable sort would not give Weka's folds."""
+    end = 0
+    while end < len(rows):
+        wanted = classes[end]
+        end += 1
+        for position in range(end, len(rows)):
+            if classes[position] == wanted:
+                rows[end], rows[position] = rows[position], rows[end]
+                classes[end], classes[position] = wanted, classes[end]
+                end += 1
+
+
+def _percentage_split(
+    y: np.ndarray, groups: np.ndarray | None, n_classes: int, percent: float, random: JavaRandom
+) -> Sides:
+    if not 0 < percent < 100:
+        raise InputError(f"train_percent must lie between 0 and 100, not {percent:g}")
+    if groups is not None:
+        _count_groups(y, groups)
+        train, test = _grouped_parts(y, groups, np.array([percent, 100 - percent]) / 100, random)
+        return train, test
+    rows = random.shuffled(np.arange(len(y)))
+    strata = np.where(y < 0, n_classes, y)
+    ends = np.cumsum(np.bincount(strata, minlength=n_classes + 1))
+    trains, tests = [], []
+    for members in np.split(rows[np.argsort(strata[rows], kind="stable")], ends[:-1]):
+        fraction, whole = math.modf(len(members) * percent / 100)
+        n_train = int(whole) + (random.next_double() < fraction)
+        trains.append(members[:n_train])
+        tests.append(members[n_train:])
+    return random.shuffled(np.concatenate(trains)), random.shuffled(np.concatenate(tests))
+
+
+def _count_groups(y: np.ndarray, groups: np.ndarray) -> int:
+    """The groups that have a row with a class; too few for any split is an error."""
+    count = len(np.unique(groups[y >= 0]))
+    if count < 2:
+        raise InputError("all rows belong to one group, so none is left to test on; name another column as group")
+    return count
+
+
+def _grouped_parts(y: np.ndarray, groups: np.ndarray, shares: np.ndarray, random: JavaRandom) -> list[np.ndarray]:
+    rows = random.shuffled(np.flatnonzero(y >= 0))
+    parts = deal_groups(y[rows], groups[rows], shares, random)
+    return [rows[parts == part] for part in range(len(shares))]
+
+
+def _check_sides(split: Split, problem: Problem, train_percent: float | None) -> None:
+    """Refuse a split that leaves nothing to learn from or nothing to score."""
+    for side, rows in (("training", split.train), ("test", split.test)):
+        if problem.weights[rows].any():
+            continue
+        lack = f"no {side} row with " + ("a weight above 0" if len(rows) else "a class")
+        if problem.given is not None:
+            raise InputError(f"given split {split.fold} has {lack}")
+        if train_percent is not None:
+            raise InputError(f"train_percent = {train_percent:g} leaves {lack}; choose a value nearer 50")
+        raise InputError(f"fold {split.fold} has {lack}; remove the rows without one, or set fewer folds")

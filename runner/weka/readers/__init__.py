@@ -1,0 +1,1 @@
+"""Reading the results and experiments that Weka saves."""

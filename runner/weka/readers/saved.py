@@ -1,0 +1,184 @@
+"""An experiment that Weka's Experimenter saved as XML, turned into an experiment file of ours."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+from xml.etree.ElementTree import Element, fromstring
+
+import tomli_w
+
+from runner.datasets.reading import read_data
+from runner.datasets.sources.file_names import stem
+from runner.datasets.text import decode, read_bytes
+from runner.datasets.xml_scan import scan_xml
+from runner.errors import InputError
+from runner.settings import DEFAULT_LIMITS
+from runner.weka.naming import unused_name
+from runner.weka.options import join_options, number_or_text
+from runner.weka.readers.sources import JAVA_MAGIC
+from runner.weka.schemes import normalise, parse_scheme
+
+_SAVE_AS_XML = (
+    "open it in the Experimenter's Setup tab, choose Save…, and pick the file type "
+    '"Experiment configuration files (*.xml)"'
+)
+
+
+def convert(xml_path: Path, data_paths: Sequence[Path], folder: Path) -> str:
+    """The text of an experiment file for ``folder``. ``data_paths`` are files and folders that hold the datasets."""
+    root = _read_experiment(xml_path)
+    try:
+        options = _options(_child(root, "resultProducer"))
+        validation = _validation(root, options)
+        learners = _learners(_scheme_lines(root, options))
+        datasets = _datasets(root, xml_path, data_paths, folder)
+    except InputError as error:
+        raise InputError(f"{xml_path}: {error}") from None
+    notes = root.findtext("object[@name='notes']", "")
+    head = "".join(_comment(line) for line in notes.splitlines() if line.strip())
+    head += tomli_w.dumps({"title": xml_path.stem, "datasets": datasets})
+    return "\n".join([head, tomli_w.dumps({"validation": validation}), *learners])
+
+
+def _read_experiment(path: Path) -> Element:
+    content = read_bytes(path, str(path), DEFAULT_LIMITS)
+    if content.startswith(JAVA_MAGIC):
+        raise InputError(f"{path} is in Weka's binary form, which only Java can read; {_SAVE_AS_XML}")
+    text = decode(content, str(path)).lstrip()
+    if text.startswith("<"):
+        scan_xml(text, str(path), DEFAULT_LIMITS, lambda tag, attributes: None)
+        for element in fromstring(text).iter("object"):
+            if element.find("object[@name='resultProducer']") is not None:
+                return element
+    raise InputError(f"{path} is not an experiment that Weka saved as XML; {_SAVE_AS_XML}")
+
+
+def _child(element: Element, name: str) -> Element:
+    found = element.find(f"object[@name='{name}']")
+    if found is None:
+        raise InputError(f"the experiment has no {name}")
+    return found
+
+
+def _options(element: Element) -> list[str]:
+    """Weka pads its lists of options with empty ones."""
+    return [word.text for word in element.findall("object[@name='options']/object") if word.text]
+
+
+def _split_at_dashes(words: list[str]) -> tuple[list[str], list[str]]:
+    """An object's own options, and those of the object inside it."""
+    end = words.index("--") if "--" in words else len(words)
+    return words[:end], words[end + 1 :]
+
+
+def _value(option: str, words: list[str], default: str) -> str:
+    own = _split_at_dashes(words)[0]
+    return own[own.index(option) + 1] if option in own[:-1] else default
+
+
+def _number(text: str | None, what: str) -> float:
+    value = number_or_text((text or "").strip())
+    if isinstance(value, str) or abs(value) >= 2**31:
+        raise InputError(f'{what} is "{text}", which is not a usable number')
+    return int(value) if value.is_integer() else value
+
+
+def _validation(root: Element, options: list[str]) -> dict[str, float]:
+    producer = _child(root, "resultProducer").get("class", "").rpartition(".")[2]
+    if producer == "CrossValidationResultProducer":
+        method = {"folds": _number(_value("-X", options, "10"), "the number of folds")}
+    elif producer != "RandomSplitResultProducer":
+        raise InputError(f"it uses {producer}; only cross-validation and percentage splits are converted")
+    elif "-R" in _split_at_dashes(options)[0]:
+        raise InputError(
+            "its split preserves the order of the rows (-R), and ours shuffle them; "
+            'save the two parts as files, and give them as { train = "…", test = "…" }'
+        )
+    else:
+        method = {"train_percent": _number(_value("-P", options, "66"), "the percentage")}
+    evaluator = _value("-W", options, "ClassifierSplitEvaluator").rpartition(".")[2]
+    if evaluator != "ClassifierSplitEvaluator":
+        raise InputError(f"it uses {evaluator}; only plain classification experiments are converted")
+    first, last = (_number(_child(root, name).text, name) for name in ("runLower", "runUpper"))
+    if last < first:
+        raise InputError(f"its runs go from {first} to {last}, so it has none")
+    return method | {"repeats": last - first + 1, "seed": first}
+
+
+def _scheme_lines(root: Element, options: list[str]) -> list[str]:
+    """The list of algorithms or, in an experiment that does not iterate over one, the evaluator's classifier."""
+    if (_child(root, "usePropertyIterator").text or "").strip() != "true":
+        evaluator = _split_at_dashes(options)[1]
+        return [join_options([_value("-W", evaluator, "ZeroR"), *_split_at_dashes(evaluator)[1]])]
+    path = [node.text or "" for node in _child(root, "propertyPath").iterfind("object/object[@name='property']")]
+    if path != ["splitEvaluator", "classifier"]:
+        raise InputError(f"it iterates over {'.'.join(path)}; only a list of classifiers is converted")
+    lines = [join_options([item.get("class", ""), *_options(item)]) for item in _child(root, "propertyArray")]
+    if not lines:
+        raise InputError("it has no algorithms")
+    return list(dict.fromkeys(lines))
+
+
+def _learners(lines: list[str]) -> list[str]:
+    """A scheme that we do not implement is kept, to be run in Weka's jar."""
+    tables, names = [], list[str]()
+    for line in lines:
+        names.append(unused_name(normalise(line), names))
+        keys, remark = {"name": names[-1], "weka": line}, ""
+        try:
+            parse_scheme(line)
+        except InputError as error:
+            keys["jar"] = "weka.jar"
+            remark = _comment(f"Note: {str(error).partition(';')[0]}. To run it in Weka, point jar to your weka.jar.")
+        tables.append(f"{remark}[[learners]]\n{tomli_w.dumps(keys)}")
+    return tables
+
+
+def _comment(text: str) -> str:
+    return f"# {''.join(character if character.isprintable() else ' ' for character in text)}\n"
+
+
+def _datasets(root: Element, xml_path: Path, data_paths: Sequence[Path], folder: Path) -> list[str | dict[str, str]]:
+    saved = [PurePosixPath((item.text or "").strip().replace("\\", "/")) for item in _child(root, "datasets")]
+    if not saved:
+        raise InputError("it has no datasets")
+    if absent := [path for path in data_paths if not path.exists()]:
+        raise InputError(f"--data {absent[0]}: no such file or folder")
+    offered = [file for path in data_paths for file in (sorted(path.rglob("*")) if path.is_dir() else [path])]
+    found = {path: _find(path, offered, xml_path.parent) for path in saved}
+    if lost := [str(path) for path, file in found.items() if file is None]:
+        raise InputError(
+            f"cannot find {', '.join(lost)}; give the folder that holds {'them' if lost[1:] else 'it'} with --data"
+        )
+    class_first = root.findtext("object[@name='classFirst']", "").strip() == "true"
+    entries: list[str | dict[str, str]] = []
+    names: list[str] = []
+    for file in filter(None, found.values()):
+        entry = {"path": Path(os.path.relpath(file.parent.resolve() / file.name, folder.resolve())).as_posix()}
+        names.append(unused_name(stem(file.name), names))
+        if names[-1] != stem(file.name):
+            entry["name"] = names[-1]
+        if class_first:
+            entry["class"] = read_data(file).attributes[0].name
+        entries.append(entry if len(entry) > 1 else entry["path"])
+    return entries
+
+
+def _find(saved: PurePosixPath, offered: list[Path], xml_folder: Path) -> Path | None:
+    """Among the offered files of that name, the one whose folders are most like the saved ones; else the saved path."""
+
+    def likeness(file: Path) -> int:
+        ours = [part.casefold() for part in reversed(file.absolute().parts)]
+        theirs = [part.casefold() for part in reversed(saved.parts)]
+        return next((i for i, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b), len(theirs))
+
+    wanted = saved.name.casefold().removesuffix(".gz")
+    named = {file.resolve(): file for file in offered if file.name.casefold().removesuffix(".gz") == wanted}
+    if named:
+        best = max(map(likeness, named.values()))
+        first, *others = (file for file in named.values() if likeness(file) == best)
+        if others:
+            raise InputError(f"{saved} could be {first} or {others[0]}; give --data the right one's folder")
+        return first
+    places = (xml_folder / saved, Path(saved), xml_folder / saved.name)
+    return next((place for place in places if os.path.isfile(place)), None)  # noqa: PTH113 (never raises)
