@@ -8,6 +8,7 @@ import numpy as np
 from runner.settings import ReportOptions
 
 Status = Literal["ok", "failed", "timeout"]
+Task = Literal["classification", "regression"]
 
 
 @dataclass
@@ -33,6 +34,8 @@ class DatasetInfo:
     """The dataset's keys that make it another problem than its file is in Weka's Experimenter."""
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    task: Task = "classification"
+    """In regression the class is numeric, and ``classes`` is empty."""
 
 
 @dataclass
@@ -55,6 +58,10 @@ class LearnerInfo:
     source: str = ""
     """The file or folder that its results were read from; empty for this run's own."""
     notes: list[str] = field(default_factory=list)
+    title: str = ""
+    """What it is, with what is inside: "AdaBoostM1 (J48)". Empty where the source does not say."""
+    description: str = ""
+    """Its words in a methods paragraph: the method and its paper, every step, and the settings that were changed."""
 
 
 @dataclass
@@ -65,11 +72,14 @@ class Predictions:
     """Row numbers from 0; None where the source does not give them."""
     actual: np.ndarray
     predicted: np.ndarray
+    """Like ``actual``: int32 class codes or, for a numeric class, float64 values."""
     probabilities: np.ndarray | None
     """Rows × declared classes; None where the learner or source gives none."""
     scores: np.ndarray | None = None
     """Decision scores of the same shape, which ``auc`` prefers."""
     weights: np.ndarray | None = None
+    training_mean: float | None = None
+    """For a numeric class, its weighted mean in the training rows, with which relative errors compare."""
 
 
 @dataclass

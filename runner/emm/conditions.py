@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from runner.networks.bitsets import kernel, n_words, pack, unpack
+from runner.kernels import kernel
+from runner.networks.bitsets import n_words, pack, unpack
 
 AT_MOST, AT_LEAST, IS, IS_NOT, BELOW, ABOVE = range(6)
 """The search uses the first four; users may write all."""
@@ -94,7 +95,7 @@ def extend(pattern: Pattern, new: Condition) -> Pattern:
     return (*(old for old in pattern if (old.column, old.operator) != (new.column, implied)), new)
 
 
-@kernel
+@kernel(error_model="numpy")
 def _meet(
     data: np.ndarray,
     rows: np.ndarray,
@@ -116,7 +117,7 @@ def _meet(
             row_sets[i, w] = word & rows[w]
 
 
-@kernel
+@kernel(error_model="numpy")
 def _find_cuts(
     ordered: np.ndarray,
     cards: np.ndarray,

@@ -92,7 +92,9 @@ class Store:
         self._pending: list[tuple[Any, ...]] = []
         self._committed = time.monotonic()
         with self._errors():
-            self._db = sqlite3.connect(f"{self.path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}", 30, uri=True)
+            self._db = sqlite3.connect(
+                f"{self.path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}", timeout=30, uri=True
+            )
             try:
                 self._open(create)
             except BaseException:

@@ -11,9 +11,9 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from itertools import pairwise
 
 import numpy as np
-from numba import njit
 
 from runner.filters.sorting import sort_known
+from runner.kernels import kernel
 
 _LARGEST = sys.float_info.max
 _LN2 = math.log(2)
@@ -81,7 +81,7 @@ def _format_cut(cut: float, decimals: int) -> str:
     return f"{rounded:f}".rstrip("0").rstrip(".")
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _midpoints(values: np.ndarray, above: np.ndarray) -> np.ndarray:
     """The cut just below each of the sorted positions ``above``. It parts infinite values from finite ones too."""
     cuts = np.empty(len(above))
@@ -96,7 +96,7 @@ def _midpoints(values: np.ndarray, above: np.ndarray) -> np.ndarray:
     return cuts
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _pack_runs(
     values: np.ndarray, y: np.ndarray, weights: np.ndarray, n_classes: int, merge: bool
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
@@ -132,7 +132,7 @@ def _pack_runs(
     return classes[:n_runs], masses[:n_runs], ends[:n_runs], may_cut[:n_runs]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _split_runs(
     classes: np.ndarray,
     masses: np.ndarray,
@@ -166,7 +166,7 @@ def _split_runs(
     return is_cut
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _best_cut(
     classes: np.ndarray,
     masses: np.ndarray,
@@ -203,7 +203,7 @@ def _best_cut(
     return best if entropy - least > cost / size else -1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _estimate(
     classes: np.ndarray,
     masses: np.ndarray,
@@ -232,7 +232,7 @@ def _estimate(
     return least
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _describe(counts: np.ndarray) -> tuple[float, int, float]:
     """The total of class counts, the number of classes present, and the entropy in bits."""
     size, present = 0.0, 0
@@ -242,7 +242,7 @@ def _describe(counts: np.ndarray) -> tuple[float, int, float]:
     return size, present, -_subtract_information(0.0, counts) / (size * _LN2) if size > 0 else 0.0
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _subtract_information(nats: float, counts: np.ndarray) -> float:
     """``nats``, less what it takes to name the class of every counted row."""
     size = 0.0
@@ -252,12 +252,12 @@ def _subtract_information(nats: float, counts: np.ndarray) -> float:
     return nats - _x_log_x(size)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _x_log_x(x: float) -> float:
     return x * math.log(x) if x > 0 else 0.0
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _look_up(x: float, table: np.ndarray) -> float:
     """x ln x. A table of more than one entry means that all weights are whole."""
     return table[int(x)] if len(table) > 1 and x < len(table) else _x_log_x(x)

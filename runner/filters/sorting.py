@@ -1,7 +1,8 @@
 """A stable sort of one attribute that stays quick when the rows outgrow the processor's cache."""
 
 import numpy as np
-from numba import njit
+
+from runner.kernels import kernel
 
 _MAGNITUDE = (1 << 63) - 1
 
@@ -26,7 +27,7 @@ def sort_known(column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return values, rows
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _keys(values: np.ndarray, bits: np.ndarray, row_bits: int) -> np.ndarray:
     """For each known value, an integer that sorts as its high bits do and ends in its row."""
     keys = np.empty(len(values), np.int64)

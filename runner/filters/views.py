@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numba import njit
 
 from runner.datasets.arrays import Problem, View
 from runner.filters.binning import bin_labels, mdl_cuts
+from runner.kernels import kernel
 from runner.words import quoted_listing
 
 VERSION = 1
@@ -227,7 +227,7 @@ def _one_hot(X: np.ndarray, cards: np.ndarray) -> np.ndarray:
     return result
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _bin_rows(
     X: np.ndarray, cards: np.ndarray, numeric: np.ndarray, cuts: np.ndarray, starts: np.ndarray, fill: np.ndarray
 ) -> np.ndarray:
@@ -252,7 +252,7 @@ def _bin_rows(
     return codes
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _modes(codes: np.ndarray, cards: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Each column's first code of greatest weight, not counting -1."""
     starts = np.zeros(len(cards) + 1, np.int64)

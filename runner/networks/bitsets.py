@@ -4,34 +4,19 @@ Member ``i`` is bit ``i % 64`` of word ``i // 64``. The instructions are LLVM's,
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
+
+from runner.kernels import inner, kernel
 
 LANES = 16
 """Counters that `add_where` and `append_digit` handle at once."""
 ONE = np.uint64(1)
 _LANE, _VECTOR = ir.IntType(32), ir.VectorType(ir.IntType(32), LANES)
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
-
-# numba's stubs leave out these options. Inner kernels allocate nothing: without `_nrt=False` numba counts references to
-# every array at every call, which costs more than the work; without Python wrappers they compile in half the time.
-_KERNEL: dict[str, Any] = {"nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
-_INNER: dict[str, Any] = _KERNEL | {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
-
-
-def kernel(function: _Function) -> _Function:
-    """Compile a function that Python calls."""
-    return cast(_Function, njit(cache=True, **_KERNEL)(function))
-
-
-def inner(function: _Function) -> _Function:
-    """Compile a function that only kernels call."""
-    return cast(_Function, njit(**_INNER)(function))
 
 
 def _instruction(definition: Callable[..., Any]) -> Callable[..., int]:
@@ -129,7 +114,7 @@ def mix(value: np.uint64) -> np.uint64:
     return value ^ (value >> np.uint64(31))
 
 
-@kernel
+@kernel(error_model="numpy")
 def fingerprints(bitsets: np.ndarray) -> np.ndarray:
     """A 64-bit hash of each bitset."""
     hashes = np.zeros(len(bitsets), np.uint64)

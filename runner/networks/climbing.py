@@ -1,13 +1,13 @@
 """A Bayesian network by greedy hill climbing on BIC or K2: add, remove or reverse one arc at a time."""
 
 import numpy as np
-from numba import njit
 
+from runner.kernels import kernel
 from runner.networks.counting import Sample, exceeds, stratify
 from runner.networks.independence import Criterion, dependence
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def climb(sample: Sample, score: Criterion) -> np.ndarray:
     """``graph[child, parent]`` at the first local maximum from the empty graph. The first of equal moves is made."""
     n_attributes = sample.slots.shape[1]
@@ -26,7 +26,7 @@ def climb(sample: Sample, score: Criterion) -> np.ndarray:
             _rescore(sample, score, parent, graph[parent], gains[parent])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _rescore(sample: Sample, score: Criterion, child: int, is_parent: np.ndarray, gains: np.ndarray) -> None:
     """Fill ``gains`` with the change in score from adding or removing each attribute as the child's parent."""
     parents, others = np.empty(len(gains), np.int64), np.empty(len(gains), np.int64)
@@ -49,7 +49,7 @@ def _rescore(sample: Sample, score: Criterion, child: int, is_parent: np.ndarray
         gains[parents[0]] = -dependence(sample, score, child, given, stratify(sample, given), parents[:1])[0]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _best_move(graph: np.ndarray, gains: np.ndarray) -> tuple[int, int, bool]:
     """The child and parent of the arc to change, and whether to reverse it; -1 if no acyclic move gains."""
     ancestors = _ancestors(graph)
@@ -68,7 +68,7 @@ def _best_move(graph: np.ndarray, gains: np.ndarray) -> tuple[int, int, bool]:
     return move
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _ancestors(graph: np.ndarray) -> np.ndarray:
     """``[node, ancestor]``, by a depth-first search that finishes a node after all its parents."""
     n_nodes = len(graph)

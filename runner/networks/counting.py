@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
 from scipy.special import xlogy
+
+from runner.kernels import kernel
 
 _N_LOG_N = xlogy(np.arange(1024.0), np.arange(1024.0))
 _AHEAD = 24
@@ -60,12 +62,12 @@ def make_sample(X: np.ndarray, cards: np.ndarray, weights: np.ndarray) -> Sample
     return Sample(slots, X.T.astype(np.uint32, order="C"), weights.astype(np.float64), offsets, float(weights.sum()))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def n_values(sample: Sample, attribute: int) -> int:
     return sample.offsets[attribute + 1] - sample.offsets[attribute]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def split(sample: Sample, groups: Groups, attribute: int) -> Groups:
     """Divide each group by its rows' values of one attribute. The parts stay where the group was."""
     column = sample.columns[attribute]
@@ -98,7 +100,7 @@ def split(sample: Sample, groups: Groups, attribute: int) -> Groups:
     return Groups(rows, bounds[: n_groups + 1])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def stratify(sample: Sample, attributes: np.ndarray) -> Groups:
     """A group for each configuration of the attributes that occurs."""
     rows = np.empty(len(sample.weights), np.uint32)
@@ -128,7 +130,7 @@ def _prefetch_code(_: Any, address: Any) -> Any:
 _prefetch: Any = intrinsic(_prefetch_code)  # numba's stubs keep the typing context among the arguments
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _term(count: float, prior: float, lgamma_prior: float) -> float:
     """What a count adds to a log-likelihood (prior 0), or to a Dirichlet log marginal likelihood."""
     if prior > 0:
@@ -138,7 +140,7 @@ def _term(count: float, prior: float, lgamma_prior: float) -> float:
     return count * math.log(count)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def weigh(sample: Sample, strata: Groups, target: int, candidates: np.ndarray, prior: float) -> Evidence:
     """The evidence that the target depends on each candidate, from one pass over the rows.
 
@@ -219,7 +221,7 @@ def weigh(sample: Sample, strata: Groups, target: int, candidates: np.ndarray, p
     return Evidence(gain, pearson, adjusted_df)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def exceeds(value: float, best: float) -> bool:
     """Greater by more than rounding error, so that the first of equal candidates wins in any order of the rows."""
     return value > best + 1e-9 * (1 + abs(best))

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from runner.networks.bitsets import kernel, popcount
+from runner.kernels import kernel
+from runner.networks.bitsets import popcount
 from runner.networks.graphs import essential_graphs, skeletons_and_moral_graphs
 
 
@@ -24,7 +25,7 @@ def essential_distances(these: np.ndarray, those: np.ndarray) -> np.ndarray:
     return _differing_pairs(essential_graphs(these), essential_graphs(those))
 
 
-@kernel
+@kernel(error_model="numpy")
 def _differing_pairs(these: np.ndarray, those: np.ndarray) -> np.ndarray:
     n_nodes, half = these.shape[2], these.shape[2] * these.shape[3]
     a, b = these.reshape(len(these), 2, half), those.reshape(len(those), 2, half)

@@ -5,7 +5,8 @@ A network is nodes × words bitsets of parents, and each function takes an array
 
 import numpy as np
 
-from runner.networks.bitsets import ONE, bit, inner, kernel, lowest_bit, pack
+from runner.kernels import inner, kernel
+from runner.networks.bitsets import ONE, bit, lowest_bit, pack
 
 
 def from_arcs(arcs: list[tuple[int, int]], n_nodes: int) -> np.ndarray:
@@ -26,7 +27,7 @@ def _add_transposed(graph: np.ndarray, into: np.ndarray) -> None:
                 word &= word - ONE
 
 
-@kernel
+@kernel(error_model="numpy")
 def skeletons_and_moral_graphs(networks: np.ndarray) -> np.ndarray:
     """For each network, each node's neighbours in the skeleton (``[:, 0]``) and in the moral graph (``[:, 1]``)."""
     count, n_nodes, words = networks.shape
@@ -70,7 +71,7 @@ def sort_topologically(parents: np.ndarray, order: np.ndarray, placed: np.ndarra
                 placed[v >> 6] |= bit(v)
 
 
-@kernel
+@kernel(error_model="numpy")
 def essential_graphs(networks: np.ndarray) -> np.ndarray:
     """For each network, the nodes that are a node's parent (``[:, 0]``) or child (``[:, 1]``) in some equivalent one.
 

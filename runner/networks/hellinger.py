@@ -8,8 +8,9 @@ import math
 
 import numpy as np
 
+from runner.kernels import kernel
 from runner.networks.bdeu.counts import Patterns, assign_cells, cell_memory, list_members, weigh
-from runner.networks.bitsets import bit, kernel, unpack
+from runner.networks.bitsets import bit, unpack
 from runner.networks.graphs import sort_topologically
 
 POINTS = 4096
@@ -78,14 +79,14 @@ def _sample(
     return drawn
 
 
-@kernel
+@kernel(error_model="numpy")
 def _order(network: np.ndarray) -> np.ndarray:
     order = np.zeros(len(network), np.int64)
     sort_topologically(network, order, np.zeros(network.shape[1], np.uint64))
     return order
 
 
-@kernel
+@kernel(error_model="numpy")
 def _add_logs(
     patterns: Patterns,
     rows: np.ndarray,

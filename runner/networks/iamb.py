@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from runner.kernels import kernel
 from runner.networks.counting import Sample, exceeds, split, stratify
 from runner.networks.independence import Criterion, dependence
 
@@ -32,7 +32,7 @@ def learn_blankets(
     return Blankets(graph, *_iamb(sample, criterion, graph, shrink))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _iamb(sample: Sample, criterion: Criterion, graph: np.ndarray, shrink: bool) -> tuple[int, int]:
     """Turn each row of ``graph`` from a seed into a blanket. The first of equally strong candidates is taken."""
     n_attributes = len(graph)

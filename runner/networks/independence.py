@@ -4,8 +4,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from runner.kernels import kernel
 from runner.networks.counting import Groups, Sample, n_values, weigh
 
 BIC, G2, CHI2, K2 = range(4)
@@ -27,7 +27,7 @@ def make_criterion(name: str, *, alpha: float = 0.05, penalty: float = 1.0, df: 
     return Criterion(_CODES[name], math.log(alpha), float(penalty), df == "adjusted")
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def dependence(
     sample: Sample, criterion: Criterion, target: int, given: np.ndarray, strata: Groups, candidates: np.ndarray
 ) -> np.ndarray:
@@ -55,7 +55,7 @@ def dependence(
     return strengths
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def log_chi2_tail(statistic: float, df: float) -> float:
     """The log of the χ² distribution's upper tail, also where the tail itself underflows.
 

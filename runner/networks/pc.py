@@ -4,8 +4,8 @@ from itertools import combinations, count
 from math import comb
 
 import numpy as np
-from numba import njit
 
+from runner.kernels import kernel
 from runner.networks.counting import Sample, split, stratify
 from runner.networks.independence import Criterion, dependence
 
@@ -44,7 +44,7 @@ def find_skeleton(sample: Sample, test: Criterion) -> tuple[np.ndarray, Separato
     return adjacent, separators
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _separate(
     sample: Sample, test: Criterion, target: int, subsets: np.ndarray, adjacent: np.ndarray, weakest: np.ndarray
 ) -> np.ndarray:

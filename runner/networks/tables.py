@@ -7,7 +7,8 @@ whose places are the nodes, so no number of parents or values can overflow an in
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from runner.kernels import kernel
 
 _FREE = -1
 _FIBONACCI = np.uint64(0x9E3779B97F4A7C15)
@@ -60,7 +61,7 @@ def count_tables(X: np.ndarray, cards: np.ndarray, weights: np.ndarray, graph: n
     return Tables(paths, starts, keys, counts, cards, float(weights.sum()))
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _find(keys: np.ndarray, key: np.int64) -> int:
     """The place that holds the key, or the free one where it belongs."""
     mask = len(keys) - 1
@@ -70,7 +71,7 @@ def _find(keys: np.ndarray, key: np.int64) -> int:
     return int(place)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _count(
     paths: np.ndarray, starts: np.ndarray, cards: np.ndarray, X: np.ndarray, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -95,7 +96,7 @@ def _count(
     return keys, counts
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _look_up(
     paths: np.ndarray,
     starts: np.ndarray,

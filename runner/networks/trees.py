@@ -4,8 +4,8 @@ A sample's last column is the class. Graphs are ``[child, parent]`` over the oth
 """
 
 import numpy as np
-from numba import njit
 
+from runner.kernels import kernel
 from runner.networks.counting import Sample, exceeds, stratify, weigh
 
 
@@ -59,7 +59,7 @@ def _descending(information: np.ndarray) -> np.ndarray:
     return np.argsort(-information.round(11), kind="stable")
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _grow(gains: np.ndarray, root: int) -> np.ndarray:
     """Prim's algorithm: the ordered pairs that link one new attribute each. Root -1 starts from the best pair."""
     n_attributes = len(gains)

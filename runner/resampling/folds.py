@@ -6,11 +6,11 @@ Messages do not name the dataset, which only the caller knows.
 import math
 
 import numpy as np
-from numba import njit
 
 from runner.datasets.arrays import Problem
 from runner.datasets.dataset import Split
 from runner.errors import InputError
+from runner.kernels import kernel
 from runner.resampling.groups import deal_groups, entry_percents
 from runner.resampling.java_random import JavaRandom
 
@@ -89,7 +89,7 @@ def _cross_validation(y: np.ndarray, groups: np.ndarray | None, n_folds: int, ra
     return [(random.shuffled(np.concatenate(tests[:f] + tests[f + 1 :])), tests[f]) for f in range(n_folds)]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _gather_classes(rows: np.ndarray, classes: np.ndarray) -> None:
     """Bring each class's rows together, in place and by exchanges. A stable sort would not give Weka's folds."""
     end = 0

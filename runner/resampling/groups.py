@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from runner.kernels import kernel
 from runner.resampling.java_random import JavaRandom
 
 
@@ -41,7 +41,7 @@ def deal_groups(y: np.ndarray, groups: np.ndarray, shares: np.ndarray, random: J
     return parts[tally.group_of_row]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _fill_parts(
     order: np.ndarray,
     starts: np.ndarray,

@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from runner.datasets.arrays import View
+from runner.kernels import kernel
 from runner.learners.base import Classifier, Output
 from runner.learners.rules.zero_r import class_prior
 
@@ -60,7 +60,7 @@ class NaiveBayes(Classifier):
         return np.where(infinite, np.clip(X, self._lowest, self._highest), X) if infinite.any() else X
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _ranges(ascending: np.ndarray) -> np.ndarray:
     """A column per row of sorted values: the mean gap between the distinct finite ones, the least, the greatest."""
     ranges = np.zeros((3, len(ascending)))
@@ -79,7 +79,7 @@ def _ranges(ascending: np.ndarray) -> np.ndarray:
     return ranges
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _estimate(
     X: np.ndarray, y: np.ndarray, weights: np.ndarray, n_classes: int, offsets: np.ndarray, precisions: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -114,13 +114,13 @@ def _estimate(
     return shares, means, deviations
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _normal_below(z: float) -> float:
     tail = 0.5 * math.erfc(abs(z) * math.sqrt(0.5))
     return 1 - tail if z > 0 else tail
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _multiply(
     X: np.ndarray,
     prior: np.ndarray,

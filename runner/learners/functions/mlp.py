@@ -3,10 +3,10 @@
 from itertools import pairwise
 
 import numpy as np
-from numba import njit
 
 from runner.datasets.arrays import View
 from runner.filters.views import fit_encoder
+from runner.kernels import kernel
 from runner.learners.base import Classifier, Output
 from runner.resampling.java_random import JavaRandom
 
@@ -112,7 +112,7 @@ def train(
     return [part.reshape(len(old), -1)[:, : old.shape[1]].copy() for part, old in zip(parts, layers, strict=True)]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _back_propagate(
     start: np.ndarray,
     starts: np.ndarray,

@@ -12,7 +12,8 @@ whose signed multiplier can rise.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from runner.kernels import kernel
 
 TOLERANCE = 1e-3
 """How far an error may be on the wrong side of the threshold at the end (SMO's ``-L``)."""
@@ -63,7 +64,7 @@ def solve(X: np.ndarray, signs: np.ndarray, costs: np.ndarray) -> Machine:
     return Machine(normal, bias, multipliers)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def products(X: np.ndarray, normals: np.ndarray) -> np.ndarray:
     """``X @ normals``, with the same rounding on every processor."""
     result = np.zeros((len(X), normals.shape[1]))
@@ -76,7 +77,7 @@ def products(X: np.ndarray, normals: np.ndarray) -> np.ndarray:
     return result
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _non_zero_cells(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     starts, squares = np.zeros(len(X) + 1, np.uint64), np.zeros(len(X))
     columns, values = np.empty(X.size, np.uint32), np.empty(X.size)
@@ -92,7 +93,7 @@ def _non_zero_cells(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, 
     return starts, columns, values, squares
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _optimise(
     data: _Rows, signs: np.ndarray, costs: np.ndarray, free: _Free, normal: np.ndarray, alphas: np.ndarray
 ) -> float:
@@ -152,7 +153,7 @@ def _optimise(
         all_rows = not moved
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _dot(data: _Rows, row: int, vector: np.ndarray) -> float:
     total = 0.0
     for at in range(data.starts[row], data.starts[row + 1]):
@@ -160,7 +161,7 @@ def _dot(data: _Rows, row: int, vector: np.ndarray) -> float:
     return total
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _best_pair(
     alpha1: float, alpha2: float, cost1: float, cost2: float, sign: float, slope: float, curvature: float
 ) -> tuple[float, float]:
@@ -176,7 +177,7 @@ def _best_pair(
     return alpha1, alpha2
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _shift(
     data: _Rows, one: int, change1: float, two: int, change2: float, normal: np.ndarray, free: _Free, n_free: int
 ) -> None:
@@ -194,7 +195,7 @@ def _shift(
         free.errors[slot] += change1 * free.products[0, slot] + change2 * free.products[1, slot]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _place(free: _Free, n_free: int, X: np.ndarray, row: int, is_free: bool, error: float, clock: int) -> int:
     """Put a row among the free ones, or take it out. Returns their number."""
     slot = free.slot_of[row]
@@ -215,7 +216,7 @@ def _place(free: _Free, n_free: int, X: np.ndarray, row: int, is_free: bool, err
     return n_free
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _extremes(free: _Free, n_free: int) -> tuple[int, float, int, float]:
     """The free row of least error and that error, then the same for the greatest. A tie goes to the latest freed."""
     lowest, least, highest, most = 0, np.inf, 0, -np.inf

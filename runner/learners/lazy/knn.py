@@ -1,9 +1,9 @@
 """Nearest neighbours with Weka's distance for mixed and missing values."""
 
 import numpy as np
-from numba import njit
 
 from runner.datasets.arrays import View
+from runner.kernels import kernel
 from runner.learners.base import Classifier, Output
 
 BLOCK = 512
@@ -80,7 +80,7 @@ def _in_blocks(X: np.ndarray) -> np.ndarray:
     return padded.reshape(n_blocks, size, n_attributes).transpose(0, 2, 1).copy()
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _squared_distances(block: np.ndarray, numeric: np.ndarray, row: np.ndarray, out: np.ndarray) -> None:
     """Attributes are summed in their declared order, as rounding decides which rows tie."""
     size = len(out)
@@ -104,7 +104,7 @@ def _squared_distances(block: np.ndarray, numeric: np.ndarray, row: np.ndarray, 
                 out[i] += gap * gap
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _vote(
     blocks: np.ndarray,
     numeric: np.ndarray,

@@ -4,7 +4,8 @@ Sizes are sums of row weights. Entropies are kept multiplied by the size, so tha
 """
 
 import numpy as np
-from numba import njit
+
+from runner.kernels import kernel
 
 EPSILON = 1e-6
 """Sizes and gains that differ by less than this are equal, as in Weka."""
@@ -22,7 +23,7 @@ def entropy_terms(limit: int) -> np.ndarray:
     return sizes * np.log2(np.maximum(sizes, 1))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _term(size: float, terms: np.ndarray) -> float:
     if size < EPSILON:
         return 0.0
@@ -31,14 +32,14 @@ def _term(size: float, terms: np.ndarray) -> float:
     return size * np.log2(size)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _gain_ratio(gain: float, total: float, known: float, branch_terms: float, terms: np.ndarray) -> float:
     """Rows without a value count as a further branch in the split's own information."""
     information = _term(total, terms) - branch_terms - _term(total - known, terms)
     return gain * total / information if information >= EPSILON else 0.0
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _nominal_split(
     column: np.ndarray,
     y: np.ndarray,
@@ -90,7 +91,7 @@ def _nominal_split(
     return gain, _gain_ratio(gain, total, known, branch_terms, terms)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _numeric_split(
     column: np.ndarray,
     y: np.ndarray,
@@ -151,7 +152,7 @@ def _numeric_split(
     return gain, _gain_ratio(gain, total, known, branch_terms, terms), midpoint if midpoint < high else low
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def choose_split(
     columns: np.ndarray,
     cards: np.ndarray,

@@ -8,8 +8,8 @@ numeric attribute, so that nothing is sorted twice.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from runner.kernels import kernel
 from runner.learners.trees.c45_splits import EPSILON, choose_split
 
 LEAF = -1
@@ -28,7 +28,7 @@ class Tree(NamedTuple):
     """Nodes × classes: the weight of the training rows that arrive."""
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _branch(value: float, threshold: float) -> int:
     """The child that a value goes to, or -1 if it is missing."""
     if np.isnan(value):
@@ -36,7 +36,7 @@ def _branch(value: float, threshold: float) -> int:
     return int(value) if np.isnan(threshold) else int(value > threshold)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _deal(
     column: np.ndarray, threshold: float, n_children: int, orders: np.ndarray, weights: np.ndarray
 ) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -83,14 +83,14 @@ def _deal(
     ]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _count(y: np.ndarray, orders: np.ndarray, weights: np.ndarray, counts: np.ndarray) -> None:
     counts[:] = 0.0
     for i in range(len(weights)):
         counts[y[orders[0, i]]] += weights[i]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _size_and_errors(counts: np.ndarray) -> tuple[float, float]:
     """A node's size, and how much of it a leaf there would get wrong."""
     size = largest = 0.0
@@ -100,7 +100,7 @@ def _size_and_errors(counts: np.ndarray) -> tuple[float, float]:
     return size, size - largest
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _threshold(column: np.ndarray, by_value: np.ndarray, midpoint: float) -> float:
     """The greatest value in the whole training set that does not exceed the midpoint."""
     low, high = 0, len(by_value)
@@ -113,7 +113,7 @@ def _threshold(column: np.ndarray, by_value: np.ndarray, midpoint: float) -> flo
     return column[by_value[low]]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def grow(
     columns: np.ndarray,
     cards: np.ndarray,
@@ -175,7 +175,7 @@ def grow(
     return Tree(attributes, thresholds, first_child, child_counts, all_counts)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _wilson_errors(size: float, errors: float, z: float) -> float:
     if errors + 0.5 >= size:
         return max(size, errors)
@@ -184,7 +184,7 @@ def _wilson_errors(size: float, errors: float, z: float) -> float:
     return size * (rate + z * z / (2 * size) + spread) / (1 + z * z / size)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def pessimistic_errors(counts: np.ndarray, confidence: float, z: float) -> float:
     """The upper confidence limit of a leaf's errors; ``z`` is the normal quantile of 1 - confidence."""
     size, errors = _size_and_errors(counts)
@@ -196,7 +196,7 @@ def pessimistic_errors(counts: np.ndarray, confidence: float, z: float) -> float
     return at_none + errors * (_wilson_errors(size, 1.0, z) - at_none)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _errors_below(
     tree: Tree, top: int, columns: np.ndarray, y: np.ndarray, rows: tuple, confidence: float, z: float
 ) -> float:
@@ -216,7 +216,7 @@ def _errors_below(
     return errors
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def prune(
     tree: Tree, columns: np.ndarray, y: np.ndarray, all_rows: tuple, confidence: float, z: float, raising: bool
 ) -> None:
@@ -254,7 +254,7 @@ def prune(
             estimates[node] = as_tree
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def classify(tree: Tree, sizes: np.ndarray, X: np.ndarray, prior: float, out: np.ndarray) -> None:
     """Add each row's class probabilities to ``out``, with ``prior`` added to every count of a leaf.
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from runner.kernels import inner, kernel
 from runner.networks.bdeu.counts import SCALE, Patterns, Tally, list_members, load_rows, score_neighbours
-from runner.networks.bitsets import ONE, bit, inner, kernel, lowest_bit, mix, n_words
+from runner.networks.bitsets import ONE, bit, lowest_bit, mix, n_words
 
 MIN_GAIN = int(1e-6 * SCALE)
 STEP_REVERSALS = 4
@@ -248,7 +249,7 @@ def _climb(patterns: Patterns, tally: Tally, n_live: int, climb: Climb, n_arcs: 
     return score
 
 
-@kernel
+@kernel(error_model="numpy")
 def fit_networks(
     patterns: Patterns,
     tally: Tally,

@@ -13,19 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from runner.networks.bitsets import (
-    LANES,
-    ONE,
-    add_where,
-    append_digit,
-    bit,
-    inner,
-    lowest_bit,
-    mix,
-    n_words,
-    pack,
-    popcount,
-)
+from runner.kernels import inner
+from runner.networks.bitsets import LANES, ONE, add_where, append_digit, bit, lowest_bit, mix, n_words, pack, popcount
 
 SCALE = 2.0**30
 """Fixed-point units in one nat."""

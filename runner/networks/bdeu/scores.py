@@ -5,9 +5,10 @@ A network is an array of bitsets, one per node: its parents.
 
 import numpy as np
 
+from runner.kernels import kernel
 from runner.networks.bdeu.climb import fit_networks, new_climb
 from runner.networks.bdeu.counts import SCALE, Patterns, Tally, find_patterns, load_rows, new_tally, score_neighbours
-from runner.networks.bitsets import kernel, pack
+from runner.networks.bitsets import pack
 
 
 class NetworkFitter:
@@ -49,7 +50,7 @@ class NetworkFitter:
         return (scores[: len(network), -1] - scores[len(network) :, -1]) / SCALE
 
 
-@kernel
+@kernel(error_model="numpy")
 def _score_sets(patterns: Patterns, tally: Tally, rows: np.ndarray, sets: np.ndarray, scores: np.ndarray) -> None:
     n_live, _ = load_rows(patterns, rows, tally)
     for i in range(len(sets)):
