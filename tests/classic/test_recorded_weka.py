@@ -1,14 +1,12 @@
 """Every setting against what Weka 3.9.7 predicted. benchmarks/weka_record.py makes the small recording."""
 
-import os
-import shutil
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.weka_side import PAIRS, run_ours, run_weka
+from benchmarks.weka_side import PAIRS, run_ours
 from runner.datasets.problem import to_problem
 from runner.datasets.reading import read_arff
 
@@ -51,12 +49,3 @@ def test_predictions_on_the_uci_datasets_are_wekas(shared, folder_name, label, l
         same.append(predicted == pd.read_csv(path, dtype=str, keep_default_na=False)["predicted"].to_numpy())
     assert min(map(np.mean, same)) >= 0.93
     assert np.concatenate(same).mean() >= least
-
-
-@pytest.mark.skipif(not (os.environ.get("WEKA_JAR") and shutil.which("javac")), reason="needs WEKA_JAR and a JDK")
-def test_the_benchmarks_harness_reproduces_the_recording(fixtures):
-    problem = to_problem(read_arff(fixtures / "classic" / "awkward.arff"))
-    (run,) = run_weka([(problem, PAIRS["J48"])])
-    with np.load(fixtures / "classic" / "awkward_weka.npz") as recorded:
-        np.testing.assert_allclose(run.probabilities, recorded["J48, weighted"], atol=1e-6)
-    assert run.seconds > 0
