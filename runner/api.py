@@ -53,7 +53,7 @@ class Result:
     @property
     def failures(self) -> list[str]:
         """For each task without a result, its learner and dataset and the reason."""
-        fits = [f"{fit.learner} on {fit.dataset}: {fit.error}" for fit in self.study.fits if fit.status != "ok"]
+        fits = [f"{fit.learner} on {fit.dataset}: {fit.error}" for fit in self.study.all_fits if fit.status != "ok"]
         minings = self.study.minings
         return fits + [
             f"EMM on {m.dataset}: {task.error}" for m in minings for task in m.results if task.status != "ok"

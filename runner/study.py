@@ -1,6 +1,7 @@
 """Everything that a report is made from, whether it comes from our store, from Weka's files or from a score table."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -16,6 +17,7 @@ class DatasetInfo:
     """A dataset's summary. What a source does not tell stays empty."""
 
     name: str
+    _: KW_ONLY
     relation: str = ""
     n_rows: int | None = None
     attributes: list[str] = field(default_factory=list)
@@ -44,9 +46,10 @@ class LearnerInfo:
 
     name: str
     kind: str
-    """One of our kinds, "sklearn", "weka" for the real Weka, or "table" for a column of scores."""
+    """One of our kinds, "sklearn", "weka" for a class of Weka's, or "table" for a column of scores."""
     entry: str
     """The name of its ``[[learners]]`` entry, which a grid's variants share."""
+    _: KW_ONLY
     settings: dict[str, Any] = field(default_factory=dict)
     """All of them, defaults included."""
     grid: dict[str, Any] = field(default_factory=dict)
@@ -57,6 +60,8 @@ class LearnerInfo:
     """Weka's line, class name and options, where it was given as one."""
     source: str = ""
     """The file or folder that its results were read from; empty for this run's own."""
+    imported: bool = False
+    """True if its results were read from Weka's files or a score table, false if a run of ours fitted it."""
     notes: list[str] = field(default_factory=list)
     title: str = ""
     """What it is, with what is inside: "AdaBoostM1 (J48)". Empty where the source does not say."""
@@ -82,22 +87,71 @@ class Predictions:
     """For a numeric class, its weighted mean in the training rows, with which relative errors compare."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class SplitScheme:
+    """How a dataset was split into training and test rows, as far as the source tells."""
+
+    method: Literal["cv", "holdout", "other"] = "other"
+    """Weka's cross-validation, its percentage split, or anything else, such as grouped folds or a test file."""
+    n_folds: int | None = None
+    train_percent: float | None = None
+    seed: int | None = None
+    """That of repeat 1. Each further repeat adds one."""
+    digest: str = ""
+    """A hash of the test rows, for other splits than Weka's."""
+    variant: int = 1
+    """Tells apart splits that have the same description but other rows."""
+
+    @property
+    def is_known(self) -> bool:
+        """Whether it fixes the rows. Two fits are paired if it does and their scheme, repeat and fold are equal."""
+        return self.seed is not None or bool(self.digest)
+
+    def encode(self) -> str:
+        """Write it as a store or an export holds it: "cv:10:1", "split:66:1", a hash, or nothing if it is not known."""
+        if self.seed is None:
+            return self.digest
+        if self.method == "cv":
+            return f"cv:{self.n_folds or '?'}:{self.seed}"
+        return f"split:{f'{self.train_percent:g}' if self.train_percent else '?'}:{self.seed}"
+
+    @classmethod
+    def decode(cls, text: str) -> "SplitScheme":
+        """Read what `encode` wrote."""
+        if found := re.fullmatch(r"cv:(?:(\d{1,9})|\?):(-?\d{1,12})", text):
+            return cls(method="cv", n_folds=int(found[1]) if found[1] else None, seed=int(found[2]))
+        if found := re.fullmatch(r"split:(?:(\d+(?:\.\d+)?)|\?):(-?\d{1,12})", text):
+            return cls(method="holdout", train_percent=float(found[1]) if found[1] else None, seed=int(found[2]))
+        return cls(digest=text)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Origin:
+    """Where a fit in a merged study comes from."""
+
+    source: str
+    """The short name of the file or folder."""
+    match: str
+    """A name shared by all the sources' copies of its learner."""
+
+
 @dataclass
 class Fit:
     """One learner on one split of one dataset."""
 
     dataset: str
     learner: str
+    _: KW_ONLY
     repeat: int = 1
-    fold: int = 1
-    """From 1; 0 where the source gives only one figure for the whole validation."""
+    fold: int | None = 1
+    """From 1. None where the source gives only one value for the whole validation; results.csv then has 0."""
+    aggregation: Literal["pooled", "mean", "unstated"] = "pooled"
+    """How such a value was formed: from all test rows together, as the mean over folds, or in an unstated way."""
     share: float = 100.0
-    """Percent of the training rows used. Below 100, the fit is a point of a learning curve and nothing else."""
-    folds: str = ""
-    """Names the family of splits. Two fits are paired only if this is equal and not empty, and so are repeat and fold.
-
-    Weka's own are "cv:10:1" (folds, seed of repeat 1) and "split:66:1"; for all others it is a hash of the rows.
-    """
+    """Percent of the training rows used; below 100 in `Study.curve_fits` only."""
+    split_scheme: SplitScheme = SplitScheme()
+    origin: Origin | None = None
+    """Set when sources are merged."""
     status: Status = "ok"
     error: str = ""
     n_train: float | None = None
@@ -109,7 +163,7 @@ class Fit:
     fit_seconds: float | None = None
     predict_seconds: float | None = None
     details: dict[str, Any] = field(default_factory=dict)
-    """``calls``, ``complexity``, ``blankets`` ([class][attribute] → positions in ``attributes``), ``selected``, …"""
+    """What the learner reports of its model, such as ``calls``, ``leaves`` or ``selected``."""
     machine: dict[str, str] = field(default_factory=dict)
     """"cpu", "python", and the version of each library."""
 
@@ -143,6 +197,10 @@ class Study:
     datasets: list[DatasetInfo] = field(default_factory=list)
     learners: list[LearnerInfo] = field(default_factory=list)
     fits: list[Fit] = field(default_factory=list)
+    """Those that used all their training rows."""
+    _: KW_ONLY
+    curve_fits: list[Fit] = field(default_factory=list)
+    """The points of learning curves: fits on a share of the training rows."""
     minings: list[Mining] = field(default_factory=list)
     options: ReportOptions = field(default_factory=ReportOptions)
     fit_on: Literal["fold", "dataset"] | None = None
@@ -154,3 +212,8 @@ class Study:
     experiment_text: str = ""
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def all_fits(self) -> list[Fit]:
+        """``fits``, then ``curve_fits``: the rows of results.csv."""
+        return self.fits + self.curve_fits

@@ -159,7 +159,7 @@ class Lab:
             (fit.dataset, fit.learner, fit.repeat, fit.fold, fit.share): [
                 np.asarray(getattr(fit.predictions, name)).tolist() for name in arrays
             ]
-            for fit in study.fits
+            for fit in study.all_fits
         }
 
     @staticmethod

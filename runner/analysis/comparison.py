@@ -16,7 +16,7 @@ from runner.analysis.significance import significance_frame
 from runner.errors import InputError
 from runner.metrics.classification import COSTS, LABELS
 from runner.settings import ONE_CLASS_METRICS
-from runner.study import Study
+from runner.study import SplitScheme, Study
 from runner.words import listing
 
 
@@ -25,7 +25,7 @@ class Analysis:
     """Learners and datasets go by their full names. Only ``results`` and ``curves`` know of learning curves' fits."""
 
     results: pd.DataFrame
-    """results.csv: a row for each of ``study.fits``."""
+    """results.csv: a row for each of ``study.all_fits``."""
     tests: pd.DataFrame
     """tests.csv."""
     metrics: list[Measure]
@@ -138,15 +138,15 @@ def _label(metric: str, study: Study) -> str:
 
 def _notes(cells: Cells) -> list[str]:
     notes, study = [], cells.study
-    families: dict[str, set[str]] = {}
+    families: dict[str, set[SplitScheme]] = {}
     for (dataset, _), rows in cells.complete.items():
-        families.setdefault(dataset, set()).update(study.fits[row].folds for row in rows if study.fits[row].fold)
+        families.setdefault(dataset, set()).update(study.fits[row].split_scheme for row in rows if study.fits[row].fold)
     if mixed := [name for name in cells.pooled if families.get(name) and study.options.aggregate == "mean"]:
         notes.append(
             f"On {listing(mixed)}, some learners have only a figure for the whole validation, so all learners are "
             "scored on their test rows pooled, not by the mean over folds."
         )
-    if unpaired := [name for name, found in families.items() if len(found) > 1 or "" in found]:
+    if unpaired := [name for name, found in families.items() if len(found) > 1 or not all(s.is_known for s in found)]:
         notes.append(
             f"On {listing(unpaired)}, the learners' folds are not known to be the same. Only those that share their "
             "folds are compared by the corrected t-test."

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from runner.analysis.ranks import MOST_LEARNERS_IN_PAIRS
-from runner.analysis.scores import Cells, declared_folds, denoise
+from runner.analysis.scores import Cells, denoise
 
 _COLUMNS = ["dataset", "a", "b", "n", "left_out", "difference", "low", "high", "t", "p"]
 
@@ -56,16 +56,16 @@ def _by_split(cells: Cells, dataset: str, figures: np.ndarray) -> tuple[np.ndarr
         repeated: Counter[tuple] = Counter()
         for position in cells.complete.get((dataset, learner), []):
             fit = cells.study.fits[position]
-            if not (fit.fold and fit.folds):
+            if fit.fold is None or not fit.split_scheme.is_known:
                 continue
-            key = fit.folds, fit.repeat, fit.fold
+            key = fit.split_scheme, fit.repeat, fit.fold
             repeated[key] += 1
             split = splits.setdefault((*key, repeated[key]), len(splits))
             places.append((row, split, position))
             n_test = len(fit.predictions.actual) if fit.n_test is None and fit.predictions else fit.n_test
             if n_test is not None and fit.n_train:
                 sizes[split] = n_test, fit.n_train
-            elif split not in sizes and (k := declared_folds(fit.folds)):
+            elif split not in sizes and (k := fit.split_scheme.n_folds):
                 sizes[split] = n_test or 1, (n_test or 1) * (k - 1)
     table = np.full((len(cells.learners), len(splits)), np.nan)
     rows, columns, positions = np.array(places, dtype=int).reshape(-1, 3).T

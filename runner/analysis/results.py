@@ -24,11 +24,11 @@ def scorable(predictions: Predictions, dataset: DatasetInfo) -> Scorable:
 
 
 def results_frame(study: Study) -> pd.DataFrame:
-    """A row for each of ``study.fits``, in that order, learning curves' included (``share`` below 100).
+    """A row for each of ``study.all_fits``, in that order.
 
     Figures that a source gives ready-made take the place of computed ones. What is unknown or undefined is NaN.
     """
-    fits = study.fits
+    fits = study.all_fits
     datasets = {dataset.name: dataset for dataset in study.datasets}
     kinds = {learner.name: learner.kind for learner in study.learners}
     numbers = score_all(
@@ -52,7 +52,7 @@ def results_frame(study: Study) -> pd.DataFrame:
     texts["positive"] = [datasets[fit.dataset].positive or "" for fit in fits]
     frame = pd.DataFrame(
         {name: pd.Series(values, dtype=str) for name, values in texts.items()}
-        | {name: np.array([getattr(fit, name) for fit in fits], dtype=int) for name in ("repeat", "fold")}
+        | {name: np.array([getattr(fit, name) or 0 for fit in fits], dtype=int) for name in ("repeat", "fold")}
         | numbers
     )
     return frame[[*COLUMNS, *(name for name in numbers if name not in COLUMNS)]]

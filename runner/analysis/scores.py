@@ -1,6 +1,5 @@
 """From a figure per fit to a figure per dataset and learner, without letting a gap pass for a result."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,18 +23,8 @@ def denoise(values: np.ndarray) -> np.ndarray:
     return np.round(values, 10)
 
 
-def declared_folds(folds: str) -> int | None:
-    """The number of folds that a ``Fit.folds`` names, if it is one of Weka's cross-validations.
-
-    >>> declared_folds("cv:10:1"), declared_folds("split:66:1")
-    (10, None)
-    """
-    return int(match[1]) if (match := re.match(r"cv:(\d+):", folds)) else None
-
-
 def _is_pooled(fit: Fit) -> bool:
-    """A figure for a whole validation is pooled, unless its source says that it is a "mean" or merely "given"."""
-    return not fit.fold and "figure" not in fit.details
+    return fit.fold is None and fit.aggregation == "pooled"
 
 
 @dataclass(frozen=True)
@@ -78,40 +67,42 @@ class Cells:
     """The fits that used one share of the training rows, sorted by dataset and learner."""
 
     def __init__(self, study: Study, results: pd.DataFrame, share: float = 100.0) -> None:
-        self.study, self.results = study, results
+        self.study, self.results, self.all_fits = study, results, study.all_fits
         self.datasets = [dataset.name for dataset in study.datasets]
         self.learners = [learner.name for learner in study.learners]
         found = defaultdict(list)
         for position in np.flatnonzero(results["share"].to_numpy() == share).tolist():
-            found[study.fits[position].dataset, study.fits[position].learner].append(position)
+            found[self.all_fits[position].dataset, self.all_fits[position].learner].append(position)
         # A figure for the whole validation repeats its folds' figures, and yields to them.
-        self.positions = {cell: [i for i in rows if study.fits[i].fold] or rows for cell, rows in found.items()}
+        self.positions = {cell: [i for i in rows if self.all_fits[i].fold] or rows for cell, rows in found.items()}
         self.gaps = self._find_gaps()
         broken = {(gap.dataset, gap.learner) for gap in self.gaps}
         self.complete = {cell: rows for cell, rows in self.positions.items() if cell not in broken}
-        whole = {dataset for (dataset, _), rows in self.complete.items() if _is_pooled(study.fits[rows[0]])}
+        whole = {dataset for (dataset, _), rows in self.complete.items() if _is_pooled(self.all_fits[rows[0]])}
         self._scores: dict[str, Scores] = {}
         self.pooled = [name for name in self.datasets if name in whole or study.options.aggregate == "pooled"]
 
     def fits(self, dataset: str, learner: str) -> list[Fit]:
         """All of a learner's fits on a dataset, or none if any is lacking."""
-        return [self.study.fits[position] for position in self.complete.get((dataset, learner), [])]
+        return [self.all_fits[position] for position in self.complete.get((dataset, learner), [])]
 
     def _find_gaps(self) -> list[Gap]:
         """A learner should have every fold of every repeat that any learner from its source has on those splits."""
         sources = {learner.name: learner.source for learner in self.study.learners}
         splits = defaultdict(set)
-        for fit in self.study.fits:
-            splits[fit.dataset, fit.folds, sources[fit.learner], fit.fold > 0].add((fit.repeat, fit.fold))
+        for fit in self.all_fits:
+            splits[fit.dataset, fit.split_scheme, sources[fit.learner], fit.fold is not None].add(
+                (fit.repeat, fit.fold or 1)
+            )
         planned = {}
         for key, seen in splits.items():
-            last_fold = max(declared_folds(key[1]) or 0, *(fold for _, fold in seen)) if key[3] else 1
+            last_fold = max(key[1].n_folds or 0, *(fold for _, fold in seen)) if key[3] else 1
             planned[key] = len({repeat for repeat, _ in seen}) * last_fold
         gaps = []
         for dataset in self.datasets:
             for learner in self.learners:
-                fits = [self.study.fits[position] for position in self.positions.get((dataset, learner), [])]
-                keys = {(dataset, fit.folds, sources[learner], fit.fold > 0) for fit in fits}
+                fits = [self.all_fits[position] for position in self.positions.get((dataset, learner), [])]
+                keys = {(dataset, fit.split_scheme, sources[learner], fit.fold is not None) for fit in fits}
                 expected = max(sum(planned[key] for key in keys), len(fits))
                 statuses = [fit.status for fit in fits]
                 if not fits or statuses.count("ok") < expected:
@@ -162,15 +153,15 @@ class Cells:
         for cell, rows in self.complete.items():
             if cell[0] in pooled:
                 for position in rows:
-                    repeats[self._place[cell], cell[0], self.study.fits[position].repeat].append(position)
+                    repeats[self._place[cell], cell[0], self.all_fits[position].repeat].append(position)
         joined = []
         for (_, dataset, _), rows in repeats.items():
-            parts = [found for position in rows if (found := self.study.fits[position].predictions)]
+            parts = [found for position in rows if (found := self.all_fits[position].predictions)]
             joined.append(scorable(pool(parts), datasets[dataset]) if len(parts) == len(rows) > 1 else None)
         figures = score_all(joined)
         given = {name: self.results[name].to_numpy(dtype=float) for name in (*METRICS, "n_test")}
         for number, rows in enumerate(repeats.values()):
-            if self.study.fits[rows[0]].details.get("figure") == "mean":
+            if self.all_fits[rows[0]].aggregation == "mean":
                 continue  # a mean over unknown folds cannot be pooled
             if len(rows) == 1:
                 for name in METRICS:

@@ -41,7 +41,7 @@ def slides_as_study() -> Study:
     for column, (kind, settings) in COLUMNS.items():
         for reuse in STRATEGIES if kind == "multidn" else ["none"]:
             name, grid = column if reuse == "none" else STRATEGIES[reuse], {"reuse": reuse} if kind == "multidn" else {}
-            study.learners.append(LearnerInfo(name, kind, column, settings | grid, grid))
+            study.learners.append(LearnerInfo(name, kind, column, settings=settings | grid, grid=grid))
             seconds = time[column] * savings.at[reuse, "time"] / savings.at["none", "time"]
             for dataset, score in (accuracy[column] + gains.get(reuse, 0)).items():
                 fit = Fit(dataset, name, metrics={"accuracy": score}, fit_seconds=seconds[dataset])

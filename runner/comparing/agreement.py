@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from runner.analysis.results import results_frame
-from runner.comparing.families import may_be_one_split, run_of, tested_weight, weka_folds
+from runner.comparing.families import may_be_one_split, run_of, tested_weight
 from runner.study import Fit, Study
 
 ROUNDING = 1e-5
@@ -79,13 +79,13 @@ class Agreement:
 def agreement(study: Study) -> Agreement:
     """Set each source's figures beside those of the first source that has them."""
     metric = "score" if study.score else "accuracy"
-    sources = list(dict.fromkeys(fit.details["source"] for fit in study.fits if "match" in fit.details))
+    sources = list(dict.fromkeys(fit.origin.source for fit in study.fits if fit.origin))
     if len(sources) < 2:
         return Agreement(metric, sources, [], [])
     cells: dict[tuple[str, str], dict[tuple[str, str], list[Scored]]] = defaultdict(lambda: defaultdict(list))
-    for fit, value in zip(study.fits, results_frame(study)[metric].tolist(), strict=True):
-        if fit.share == 100:
-            cells[fit.dataset, fit.details["match"]][fit.details["source"], fit.learner].append(Scored(fit, value))
+    for fit, value in zip(study.fits, results_frame(study)[metric].tolist(), strict=False):
+        if fit.origin:
+            cells[fit.dataset, fit.origin.match][fit.origin.source, fit.learner].append(Scored(fit, value))
     pairs = []
     for (dataset, _), copies in cells.items():
         usable = [(key, scored) for key, scored in copies.items() if any(map(_is_known, scored))]
@@ -107,20 +107,26 @@ def _is_known(scored: Scored) -> bool:
 
 def _compare(a: list[Scored], b: list[Scored]) -> tuple[float, float, str, list[FoldPair]] | None:
     """Like with like: the same folds if there are any, else pooled with pooled, or means with means."""
-    theirs = {(s.fit.folds, s.fit.repeat, s.fit.fold): s for s in b if s.fit.folds and s.fit.fold and _is_known(s)}
-    shared = [(s, other) for s in a if _is_known(s) and (other := theirs.get((s.fit.folds, s.fit.repeat, s.fit.fold)))]
+    theirs = {
+        (s.fit.split_scheme, s.fit.repeat, s.fit.fold): s
+        for s in b
+        if s.fit.split_scheme.is_known and s.fit.fold and _is_known(s)
+    }
+    shared = [
+        (s, other) for s in a if _is_known(s) and (other := theirs.get((s.fit.split_scheme, s.fit.repeat, s.fit.fold)))
+    ]
     if shared:
         return _fold_by_fold(shared)
     runs = [_whole_runs(side) for side in (a, b)]
     if not all(runs):
         return None
     means = [fmean(s.value for run in side for s in run) for side in runs]
-    if any("figure" in side[0].fit.details for side in (a, b)):
+    if any(side[0].fit.aggregation != "pooled" for side in (a, b)):
         return means[0], means[1], "overall figures; folds not stated", []
-    unstated = [side[0].fit for side in (a, b) if not side[0].fit.folds or not side[0].fit.fold]
+    unstated = [side[0].fit for side in (a, b) if not side[0].fit.split_scheme.is_known or not side[0].fit.fold]
     if not unstated:
         return means[0], means[1], "means over different folds", []
-    seed = next((fit.details["seed"] for fit in unstated if "seed" in fit.details), None)
+    seed = next((fit.split_scheme.seed for fit in unstated if fit.split_scheme.is_known), None)
     first, second = ([run for run in side if _may_have_seed(run[0].fit, seed)] for side in runs)
     if first and second and _may_be_one_run(first[0], second[0]):
         twins = list(zip(first[0], second[0], strict=False))
@@ -133,33 +139,27 @@ def _compare(a: list[Scored], b: list[Scored]) -> tuple[float, float, str, list[
 
 
 def _fold_by_fold(twins: list[tuple[Scored, Scored]]) -> tuple[float, float, str, list[FoldPair]]:
-    folds = sorted(FoldPair(run_of(a.fit), a.fit.fold, a.value, b.value) for a, b in twins)
+    folds = sorted(FoldPair(run_of(a.fit), a.fit.fold or 0, a.value, b.value) for a, b in twins)
     return fmean(fold.a for fold in folds), fmean(fold.b for fold in folds), "the same folds", folds
 
 
 def _whole_runs(side: list[Scored]) -> list[list[Scored]]:
     """The repeats that lack no fold, each in the order of its folds."""
     runs = defaultdict(list)
-    for scored in sorted(side, key=lambda scored: (scored.fit.repeat, scored.fit.fold)):
+    for scored in sorted(side, key=lambda scored: (scored.fit.repeat, scored.fit.fold or 0)):
         runs[scored.fit.repeat].append(scored)
-    n_folds = max(_n_folds(side[0].fit) or 0, *map(len, runs.values())) if side[0].fit.fold else 1
+    n_folds = max(side[0].fit.split_scheme.n_folds or 0, *map(len, runs.values())) if side[0].fit.fold else 1
     return [run for run in runs.values() if len(run) == n_folds and all(map(_is_known, run))]
-
-
-def _n_folds(fit: Fit) -> int | None:
-    folds = weka_folds(fit.folds)
-    return int(folds.size) if folds and folds.method == "cv" and folds.size.isdecimal() else fit.details.get("n_folds")
 
 
 def _may_have_seed(fit: Fit, seed: int | None) -> bool:
     """Whether a fit can be part of Weka's cross-validation with this seed, or with the default one."""
-    if not fit.folds:
-        return not fit.details.get("held_out") and (fit.fold == 0 or "n_folds" in fit.details)
-    return _n_folds(fit) is not None and run_of(fit) == (_DEFAULT_SEED if seed is None else seed)
+    scheme = fit.split_scheme
+    return scheme.method == "cv" and (scheme.seed is None or run_of(fit) == (_DEFAULT_SEED if seed is None else seed))
 
 
 def _may_be_one_run(a: list[Scored], b: list[Scored]) -> bool:
-    if len({_n_folds(side[0].fit) for side in (a, b)} - {None}) > 1:
+    if len({side[0].fit.split_scheme.n_folds for side in (a, b)} - {None}) > 1:
         return False
     return not (a[0].fit.fold and b[0].fit.fold) or all(
         may_be_one_split(x.fit, y.fit) for x, y in zip(a, b, strict=False)

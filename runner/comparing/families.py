@@ -1,33 +1,18 @@
 """Which splits of different sources are the same splits."""
 
-import re
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
+from itertools import chain
 
 import numpy as np
 
-from runner.study import Fit
-
-
-class WekaFolds(NamedTuple):
-    """A `Fit.folds` such as "cv:10:1", taken apart."""
-
-    method: str
-    size: str
-    """The number of folds or the percentage; "?" if the source does not tell."""
-    seed: int
-
-
-def weka_folds(family: str) -> WekaFolds | None:
-    """None for splits that are not Weka's."""
-    found = re.fullmatch(r"(cv|split):([^:]+):(-?\d{1,12})", family)
-    return WekaFolds(found[1], found[2], int(found[3])) if found else None
+from runner.study import Fit, SplitScheme
 
 
 def run_of(fit: Fit) -> int:
     """The Experimenter's run, which is also the seed; for other splits, the repeat."""
-    folds = weka_folds(fit.folds)
-    return fit.repeat + (folds.seed - 1 if folds else 0)
+    seed = fit.split_scheme.seed
+    return fit.repeat if seed is None else fit.repeat + seed - 1
 
 
 def tested_weight(fit: Fit) -> float | None:
@@ -47,51 +32,55 @@ def may_be_one_split(a: Fit, b: Fit) -> bool:
 
 
 @dataclass
-class _Family:
-    folds: WekaFolds
-    members: list[list[Fit]] = field(default_factory=list)
-    examples: dict[tuple[int, int], Fit] = field(default_factory=dict)
+class _SameSplits:
+    """The fits of all sources that were made on one series of Weka's splits."""
 
-    def admits(self, folds: WekaFolds, fits: list[Fit]) -> bool:
-        """With one seed, two percentages that give equally many test rows give the same rows."""
-        sizes = {folds.size, self.folds.size}
-        if folds.method != self.folds.method or len(sizes - {"?"}) > 1:
+    scheme: SplitScheme
+    sources: list[list[Fit]] = field(default_factory=list)
+    examples: dict[tuple[int, int | None], Fit] = field(default_factory=dict)
+    """A fit for each run and fold, with predictions if any source has them."""
+
+    def admits(self, scheme: SplitScheme, fits: list[Fit]) -> bool:
+        """Whether these fits are on the same splits. Where a percentage is not stated, the test sets' sizes decide."""
+        percents = {scheme.train_percent, self.scheme.train_percent}
+        if (scheme.method, scheme.n_folds) != (self.scheme.method, self.scheme.n_folds) or len(percents - {None}) > 1:
             return False
         shared = [(fit, other) for fit in fits if (other := self.examples.get((run_of(fit), fit.fold)))]
         measured = any(tested_weight(a) is not None and tested_weight(b) is not None for a, b in shared)
-        return (measured or "?" not in sizes) and all(may_be_one_split(*pair) for pair in shared)
+        stated = scheme.method == "cv" or None not in percents
+        return (measured or stated) and all(may_be_one_split(*pair) for pair in shared)
+
+    def add(self, scheme: SplitScheme, fits: list[Fit]) -> None:
+        self.scheme = replace(self.scheme, train_percent=self.scheme.train_percent or scheme.train_percent)
+        self.sources.append(fits)
+        for fit in fits:
+            if fit.predictions or (run_of(fit), fit.fold) not in self.examples:
+                self.examples[run_of(fit), fit.fold] = fit
 
 
-def unify_folds(sources: list[list[Fit]]) -> bool:
-    """Rename ``folds`` and ``repeat`` in each source's fits on one dataset, to be equal for equal splits only.
+def unify_splits(sources: list[list[Fit]]) -> bool:
+    """Rewrite ``split_scheme`` and ``repeat`` in each source's fits on one dataset, to be equal for equal splits only.
 
     Returns False if splits of one description turned out to differ.
     """
-    families: list[_Family] = []
+    groups: list[_SameSplits] = []
     for fits in sources:
-        for name in dict.fromkeys(fit.folds for fit in fits):
-            if folds := weka_folds(name):
-                _place([fit for fit in fits if fit.folds == name], folds, families)
-    taken: list[tuple[str, str]] = []
-    for family in families:
-        method, size, seed = family.folds
-        if len(family.members) > 1:
-            seed = min(run for run, _ in family.examples)
-        twins = taken.count((method, size))
-        taken.append((method, size))
-        for fit in (fit for fits in family.members for fit in fits):
-            fit.repeat = run_of(fit) - seed + 1
-            fit.folds = f"{method}:{size}:{seed}" + (f"#{twins + 1}" if twins else "")
-    return len(set(taken)) == len(taken)
-
-
-def _place(fits: list[Fit], folds: WekaFolds, families: list[_Family]) -> None:
-    family = next((family for family in families if family.admits(folds, fits)), None)
-    if family is None:
-        families.append(family := _Family(folds))
-    elif family.folds.size == "?":
-        family.folds = folds
-    family.members.append(fits)
-    for fit in fits:
-        if fit.predictions or (run_of(fit), fit.fold) not in family.examples:
-            family.examples[run_of(fit), fit.fold] = fit
+        by_scheme = defaultdict(list)
+        for fit in fits:
+            if fit.fold is not None and fit.split_scheme.seed is not None:
+                by_scheme[fit.split_scheme].append(fit)
+        for scheme, alike in by_scheme.items():
+            group = next((group for group in groups if group.admits(scheme, alike)), None)
+            if group is None:
+                groups.append(group := _SameSplits(scheme))
+            group.add(scheme, alike)
+    variants: Counter[SplitScheme] = Counter()
+    for group in groups:
+        seed = min(run for run, _ in group.examples) if len(group.sources) > 1 else group.scheme.seed
+        assert seed is not None
+        description = replace(group.scheme, seed=None, variant=1)
+        variants[description] += 1
+        scheme = replace(description, seed=seed, variant=variants[description])
+        for fit in chain.from_iterable(group.sources):
+            fit.repeat, fit.split_scheme = run_of(fit) - seed + 1, scheme
+    return len(variants) == len(groups)

@@ -1,7 +1,7 @@
 """Several sources as one study.
 
-Every source's results are kept, so a learner that two sources hold appears twice. Each fit's ``details`` get its
-``source`` and its ``match``, a name shared by all copies of its learner, from which `agreement` works.
+Every source's results are kept, so a learner that two sources hold appears twice. Each fit gets its
+`Origin`, from which `agreement` works.
 """
 
 from collections import Counter, defaultdict
@@ -16,13 +16,13 @@ import numpy as np
 from runner.analysis.published import scale_factor
 from runner.analysis.results import scorable
 from runner.comparing import matching
-from runner.comparing.families import unify_folds
+from runner.comparing.families import unify_splits
 from runner.comparing.matching import Member
 from runner.comparing.rounding import undo_rounding
 from runner.errors import InputError
 from runner.metrics.classification import HIGHER_IS_BETTER, LABELS, score_all
 from runner.settings import ONE_CLASS_METRICS
-from runner.study import DatasetInfo, Fit, LearnerInfo, Study
+from runner.study import DatasetInfo, Fit, LearnerInfo, Origin, Study
 from runner.weka.columns import FIRST_CLASS
 from runner.weka.naming import unused_name
 from runner.words import listing
@@ -33,6 +33,7 @@ def merge(studies: Sequence[Study], matches: Mapping[str, str] | None = None) ->
     copies = [_copy(study) for study in studies]
     labels = _labels(copies)
     merged = replace(copies[0], datasets=[], learners=[], fits=[fit for study in copies for fit in study.fits])
+    merged.curve_fits = [fit for study in copies for fit in study.curve_fits]
     merged.notes = list(dict.fromkeys(note for study in copies for note in study.notes))
     merged.warnings = list(dict.fromkeys(warning for study in copies for warning in study.warnings))
     binned = {label: study for label, study in zip(labels, copies, strict=True) if study.fit_on == "dataset"}
@@ -60,7 +61,8 @@ def _copy(study: Study) -> Study:
         study,
         datasets=[replace(info, notes=[*info.notes], warnings=[*info.warnings]) for info in study.datasets],
         learners=[copy(info) for info in study.learners],
-        fits=[replace(fit, metrics=dict(fit.metrics), details=dict(fit.details)) for fit in study.fits],
+        fits=[replace(fit, metrics=dict(fit.metrics)) for fit in study.fits],
+        curve_fits=[copy(fit) for fit in study.curve_fits],
     )
 
 
@@ -108,7 +110,7 @@ def _fits_by(attribute: str, studies: list[Study], members: Iterable[Member]) ->
     """Each member's fits, under the member's ``id``, since names are about to change."""
     found = defaultdict(list)
     for position, study in enumerate(studies):
-        for fit in study.fits:
+        for fit in study.all_fits:
             found[position, getattr(fit, attribute)].append(fit)
     return {id(member): found[member.study, member.info.name] for member in members}
 
@@ -155,9 +157,11 @@ def _join(parts: list[tuple[DatasetInfo, list[Fit]]], merged: Study) -> DatasetI
             "same. If not, they hold different problems and must not be compared."
         )
     _settle_classes(parts, joined, bool(set(merged.options.metrics) & set(ONE_CLASS_METRICS)))
-    if not unify_folds([fits for _, fits in parts]):
+    if not unify_splits([fits for _, fits in parts]):
         joined.warnings.append("The sources' test sets differ in size or order, so their folds are not paired.")
-    described = {frozenset((fit.folds, fit.repeat) for fit in fits): info.validation for info, fits in reversed(parts)}
+    described = {
+        frozenset((fit.split_scheme, fit.repeat) for fit in fits): info.validation for info, fits in reversed(parts)
+    }
     if len(validations := dict.fromkeys(filter(None, reversed(described.values())))) > 1:
         joined.validation = f"{' or '.join(validations)}, depending on the source"
     return joined
@@ -211,7 +215,7 @@ class _Column:
     def from_file(self) -> str:
         """The kind of a learner whose results were read from Weka's files or a table; empty for a run's own."""
         info = self.members[0].info
-        return info.kind if info.kind in ("weka", "table") and not info.settings else ""
+        return info.kind if info.imported else ""
 
 
 def _merge_learners(studies: list[Study], labels: list[str], matches: Mapping[str, str], merged: Study) -> None:
@@ -236,7 +240,7 @@ def _merge_learners(studies: list[Study], labels: list[str], matches: Mapping[st
         for member in column.members:
             for fit in fits[id(member)]:
                 fit.learner = info.name
-                fit.details |= {"source": labels[member.study], "match": match}
+                fit.origin = Origin(source=labels[member.study], match=match)
 
 
 def _columns(

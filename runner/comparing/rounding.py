@@ -23,8 +23,8 @@ def undo_rounding(study: Study) -> None:
                 fit.metrics["accuracy"] = exact
     splits = defaultdict(list)
     for position, fit in enumerate(study.fits):
-        if fit.folds:
-            splits[fit.dataset, fit.folds, fit.repeat, fit.fold].append(position)
+        if fit.fold and fit.split_scheme.is_known:
+            splits[fit.dataset, fit.split_scheme, fit.repeat, fit.fold].append(position)
     figures = results_frame(study)[list(METRICS)].to_numpy(dtype=float)
     is_exact = np.abs(figures - figures.round(6)) > 1e-13
     for positions in splits.values():

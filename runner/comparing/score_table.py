@@ -27,7 +27,7 @@ def read_scores(content: str | bytes, source: str, lower_is_better: bool) -> Stu
     study.datasets = [DatasetInfo(name) for name in table.index]
     study.learners = [named_learner(name, source, "table") for name in table.columns]
     study.fits = [
-        Fit(dataset, learner, fold=0, metrics={"score": value}, details={"figure": "given"})
+        Fit(dataset, learner, fold=None, aggregation="unstated", metrics={"score": value})
         for dataset, scores in table.to_dict("index").items()
         for learner, value in scores.items()
         if not math.isnan(value)

@@ -10,7 +10,7 @@ from runner.experiment.execution.task import Outcome
 from runner.experiment.plan.attachments import with_weka_results
 from runner.experiment.store import FILE_NAME, Store
 from runner.settings import ReportOptions
-from runner.study import DatasetInfo, Fit, LearnerInfo, Mining, Study, TaskResult
+from runner.study import DatasetInfo, Fit, LearnerInfo, Mining, SplitScheme, Study, TaskResult
 
 if TYPE_CHECKING:
     from runner.experiment.plan.tasks import Plan
@@ -53,19 +53,27 @@ def study_in(store: Store) -> Study:
         minings=[Mining(m["dataset"], m["overview"], task_results(store, m["tasks"])) for m in stored["minings"]],
     )
     machines: dict[tuple[Any, ...], dict[str, str]] = {}
-    for dataset, learner, repeat, fold, share, folds, n_train, n_test, key in stored["fits"]:
+    for dataset, learner, repeat, fold, share, scheme, n_train, n_test, key in stored["fits"]:
         outcome = store.get(key) or _NOT_RUN
-        study.fits.append(
-            Fit(
-                *(dataset, learner, repeat, fold, share, folds, outcome.status, outcome.error, n_train, n_test),
-                predictions=outcome.predictions,
-                prepare_seconds=outcome.seconds.get("prepare"),
-                fit_seconds=outcome.seconds.get("fit"),
-                predict_seconds=outcome.seconds.get("predict"),
-                details=outcome.details,
-                machine=machines.setdefault(tuple(outcome.machine.items()), outcome.machine),
-            )
+        fit = Fit(
+            dataset,
+            learner,
+            repeat=repeat,
+            fold=fold,
+            share=share,
+            split_scheme=SplitScheme.decode(scheme),
+            status=outcome.status,
+            error=outcome.error,
+            n_train=n_train,
+            n_test=n_test,
+            predictions=outcome.predictions,
+            prepare_seconds=outcome.seconds.get("prepare"),
+            fit_seconds=outcome.seconds.get("fit"),
+            predict_seconds=outcome.seconds.get("predict"),
+            details=outcome.details,
+            machine=machines.setdefault(tuple(outcome.machine.items()), outcome.machine),
         )
+        (study.fits if share == 100 else study.curve_fits).append(fit)
     return with_weka_results(study, stored["weka_results"])
 
 

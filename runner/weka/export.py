@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from runner.analysis.results import scorable
-from runner.comparing.families import run_of, weka_folds
+from runner.comparing.families import run_of
 from runner.comparing.matching import scheme_of
 from runner.datasets.arff.writer import format_arff
 from runner.datasets.dataset import Attribute, Dataset
@@ -40,8 +40,7 @@ def format_results(study: Study, results: pd.DataFrame) -> str:
     The first thirteen columns are Weka's, in its order, so commands that number them work on both. A failed fit has
     missing figures, and Weka leaves that fold out of its tests.
     """
-    whole = [position for position, fit in enumerate(study.fits) if fit.share == 100]
-    fits, results = [study.fits[position] for position in whole], results.iloc[whole]
+    fits, results = study.fits, results.iloc[: len(study.fits)]
     keys = _keys(study, fits)
     columns = keys | _figures(study, fits, results) | {FOLD_FAMILY: [_family(fit) for fit in fits]}
     frame, attributes = pd.DataFrame(columns), []
@@ -58,8 +57,10 @@ def format_results(study: Study, results: pd.DataFrame) -> str:
 
 def _family(fit: Fit) -> str:
     """With runs counted as Weka counts them, each of its families starts at seed 1."""
-    folds = weka_folds(fit.folds)
-    return f"{folds.method}:{folds.size}:1" if folds else fit.folds or "unknown"
+    scheme = fit.split_scheme
+    if fit.fold is None or not scheme.is_known:
+        return "unknown"
+    return scheme.digest or replace(scheme, seed=1).encode()
 
 
 def _keys(study: Study, fits: list[Fit]) -> dict[str, list[str]]:
@@ -72,7 +73,7 @@ def _keys(study: Study, fits: list[Fit]) -> dict[str, list[str]]:
     return {
         "Key_Dataset": _dataset_keys(study, fits),
         "Key_Run": [str(run_of(fit)) for fit in fits],
-        "Key_Fold": [str(fit.fold) for fit in fits],
+        "Key_Fold": [str(fit.fold or 0) for fit in fits],
         "Key_Scheme": [schemes[fit.learner][0] for fit in fits],
         "Key_Scheme_options": [schemes[fit.learner][1] for fit in fits],
         "Key_Scheme_version_ID": [OUR_VERSION + fit.learner for fit in fits],
@@ -86,11 +87,13 @@ def _dataset_keys(study: Study, fits: list[Fit]) -> list[str]:
         info.name: info.relation if info.relation and relations[info.relation] == 1 else info.name
         for info in study.datasets
     }
-    families: dict[str, dict[str, int]] = defaultdict(dict)
+    families: dict[str, dict[object, int]] = defaultdict(dict)
     keys = []
     for fit in fits:
         seen = families[fit.dataset]
-        number = seen.setdefault((fit.folds or f"of {fit.learner}") if fit.fold else "", len(seen) + 1)
+        number = seen.setdefault(
+            (fit.split_scheme if fit.split_scheme.is_known else fit.learner) if fit.fold else "", len(seen) + 1
+        )
         keys.append(names[fit.dataset] + f" (splits {number})" * (number > 1))
     return keys
 

@@ -65,7 +65,7 @@ def unused_name(name: str, taken: Iterable[str]) -> str:
 def weka_learner(line: str, source: str) -> LearnerInfo:
     """The learner that a scheme line stands for, named by the line's short form."""
     name = normalise(line)
-    return LearnerInfo(name, "weka", name, scheme=line.strip(), source=source)
+    return LearnerInfo(name, "weka", name, scheme=line.strip(), source=source, imported=True)
 
 
 def named_learner(name: str, source: str, kind: str) -> LearnerInfo:
@@ -77,7 +77,7 @@ def named_learner(name: str, source: str, kind: str) -> LearnerInfo:
         normalise(name)
     except InputError:
         scheme = ""
-    return LearnerInfo(name, kind, name, scheme=scheme, source=source)
+    return LearnerInfo(name, kind, name, scheme=scheme, source=source, imported=True)
 
 
 def class_of_model(heading: str) -> str:
@@ -97,7 +97,7 @@ def guess_names(source: str, hints: Hints, model: str = "", options: str | None 
     name = model if model and not in_name.startswith(model) else in_name
     learner = weka_learner(f"{name} {options or ''}", source) if name else named_learner(label, source, "weka")
     if not name and options:
-        learner = LearnerInfo(f"{label} {options}", "weka", f"{label} {options}", source=source)
+        learner = LearnerInfo(f"{label} {options}", "weka", f"{label} {options}", source=source, imported=True)
     guesses = [] if hints.dataset else [f'the dataset to be "{dataset}" (--dataset)']
     told = named_learner(hints.scheme, source, "weka") if hints.scheme else None
     if told and not told.scheme:

@@ -168,7 +168,7 @@ def test_a_pooled_figure_is_compared_with_pooled_ones(with_predictions):
         Fit("d", "ours", fold=2, n_test=3, metrics={"accuracy": 0, "rmse": 1.0}, predictions=hard([0] * 3, [1] * 3)),
     ]
     ours = ours if with_predictions else [replace(fit, predictions=None) for fit in ours]
-    analysis = analyse(study_of([*ours, Fit("d", "text", fold=0, metrics={"accuracy": 25})]))
+    analysis = analyse(study_of([*ours, Fit("d", "text", fold=None, metrics={"accuracy": 25})]))
     assert analysis.headline.scores.values.loc["d"].tolist() == [25, 25]
     assert analysis.cells.scores("rmse").values.loc["d", "ours"] == approx(0.75**0.5)
     assert analysis.pooled == ["d"] and "pooled" in analysis.notes[0]
@@ -199,7 +199,7 @@ def test_fits_on_part_of_the_rows_enter_the_curves_only():
 
 def test_confusion_matrices_sum_folds_and_average_repeats():
     guesses = {(1, 1): [0, 1], (1, 2): [0, 0], (2, 1): [1, 1], (2, 2): [0, 1]}
-    fits = [Fit("d", "L", *split, predictions=hard([0, 1], guess)) for split, guess in guesses.items()]
+    fits = [Fit("d", "L", repeat=r, fold=f, predictions=hard([0, 1], guess)) for (r, f), guess in guesses.items()]
     detail = analyse(study_of(fits)).class_detail("d", "L")
     assert detail.confusion.to_numpy().tolist() == [[1.5, 0.5], [0.5, 1.5]]
 

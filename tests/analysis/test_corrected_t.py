@@ -9,7 +9,7 @@ from pytest import approx
 
 from runner.analysis.comparison import analyse
 from runner.settings import ReportOptions
-from runner.study import Fit, LearnerInfo
+from runner.study import Fit, LearnerInfo, SplitScheme
 from tests.analysis.studies import folds_of, study_of
 
 SCHEMES = ["NaiveBayes", "J48", "IBk1", "IBk3-I", "SMO", "TAN"]
@@ -20,7 +20,16 @@ DATASETS = ["iris", "labor", "vote", "breast-cancer", "diabetes"]
 def accuracy(fixtures):
     rows = pd.read_csv(fixtures / "analysis" / "experiment-accuracy.csv.gz").itertuples(index=False)
     fits = [
-        Fit(dataset, learner, run, fold, folds="cv:10:1", n_train=n_train, n_test=n_test, metrics={"accuracy": value})
+        Fit(
+            dataset,
+            learner,
+            repeat=run,
+            fold=fold,
+            split_scheme=SplitScheme(method="cv", n_folds=10, seed=1),
+            n_train=n_train,
+            n_test=n_test,
+            metrics={"accuracy": value},
+        )
         for dataset, learner, run, fold, n_train, n_test, value in rows
     ]
     return analyse(study_of(fits, DATASETS)).headline

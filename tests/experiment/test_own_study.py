@@ -280,7 +280,7 @@ def test_groups_govern_folds_splits_curves_and_inner_folds(lab):
     for scheme in ("folds = 5", "train_percent = 50, repeats = 3"):
         study = lab.fit(text % scheme)
         assert lab.accuracy(study, dataset="visits") < 62 < 85 < lab.accuracy(study, dataset="leaky")
-        grouped = [fit for fit in study.fits if fit.dataset == "visits"]
+        grouped = [fit for fit in study.all_fits if fit.dataset == "visits"]
         assert np.mean([fit.details["inner_scores"] for fit in grouped]) < 62
         assert {fit.share for fit in grouped} == {50, 100}
         assert all(fit.n_train % 5 == 0 for fit in grouped)

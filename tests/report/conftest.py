@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from runner.settings import ReportOptions
-from runner.study import DatasetInfo, Fit, LearnerInfo, Predictions, Study
+from runner.study import DatasetInfo, Fit, LearnerInfo, Predictions, SplitScheme, Study
 
 AWKWARD = [
     "<script>alert(1)</script>",
@@ -29,7 +29,16 @@ def _study(correct, learners, *, folds=5, shares=(100.0,), classes=("no", "yes")
     study = Study("A study", learners=learners, options=ReportOptions(**options), fit_on="fold")
     validation = f"stratified {folds}-fold cross-validation, seed 1" if folds > 1 else "a 66% split, seed 1"
     for dataset, counts in correct.items():
-        info = DatasetInfo(dataset, dataset, 100 * folds, ["a", "b", "c"], 1, 0, "class", list(classes))
+        info = DatasetInfo(
+            dataset,
+            relation=dataset,
+            n_rows=100 * folds,
+            attributes=["a", "b", "c"],
+            n_numeric=1,
+            n_missing=0,
+            class_name="class",
+            classes=list(classes),
+        )
         info.class_counts, info.validation, info.digest = (
             (np.bincount(actual) * folds).tolist(),
             validation,
@@ -43,8 +52,9 @@ def _study(correct, learners, *, folds=5, shares=(100.0,), classes=("no", "yes")
                     right = np.arange(100) < n_right + offset - (100 - share) // 10
                     predicted = np.where(right, actual, (actual + 1) % k)
                     probabilities = np.eye(k)[predicted] * 0.6 + 0.4 / k
-                    study.fits.append(Fit(
-                        dataset, learner.name, 1, fold, share, f"cv:{folds}:1" if folds > 1 else "split:66:1",
+                    (study.fits if share == 100 else study.curve_fits).append(Fit(
+                        dataset, learner.name, fold=fold, share=share,
+                        split_scheme=SplitScheme.decode(f"cv:{folds}:1" if folds > 1 else "split:66:1"),
                         n_train=400, n_test=100,
                         predictions=Predictions(np.arange(100), actual, predicted, probabilities),
                         prepare_seconds=0.001, fit_seconds=0.001 * 1.3**position, predict_seconds=0.001,
@@ -55,7 +65,7 @@ def _study(correct, learners, *, folds=5, shares=(100.0,), classes=("no", "yes")
 
 def _score_table(scores, learners, better="higher"):
     fits = [
-        Fit(dataset, learner, fold=0, metrics={"score": score})
+        Fit(dataset, learner, fold=None, metrics={"score": score})
         for dataset, row in scores.items()
         for learner, score in zip(learners, row, strict=True)
         if score is not None

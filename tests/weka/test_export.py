@@ -12,6 +12,7 @@ from runner.comparing.merge import merge
 from runner.datasets.arff.reader import parse_arff
 from runner.datasets.reading import read_arff
 from runner.experiment.load import load_study
+from runner.study import SplitScheme
 from runner.weka.export import format_results
 from runner.weka.readers.sources import parse_source
 
@@ -53,12 +54,18 @@ def test_only_the_export_ranks_by_probabilities_in_place_of_scores(study):
 @pytest.mark.parametrize("folds", ["cv:10:5", "a hash of grouped folds"])
 def test_an_export_reads_back_with_its_names_and_folds(study, weka, folds):
     name = "it's <b>, 50%_x"
-    fits = [replace(f, folds=folds, learner=name) for f in study.fits if f.learner == "NaiveBayes" and f.repeat == 1]
+    fits = [
+        replace(f, split_scheme=SplitScheme.decode(folds), learner=name)
+        for f in study.fits
+        if f.learner == "NaiveBayes" and f.repeat == 1
+    ]
     fits[0] = replace(fits[0], status="failed", predictions=None)
     mine = replace(study, learners=[replace(study.learners[1], name=name, kind="multidn", settings={})], fits=fits)
     back = parse_source(exported(mine), "weka_results.arff")
     assert (back.learners[0].name, back.fits[0].status) == (name, "failed")
-    assert (back.fits[0].folds, back.fits[0].repeat) == (("cv:10:1", 5) if folds == "cv:10:5" else (folds, 1))
+    assert (back.fits[0].split_scheme.encode(), back.fits[0].repeat) == (
+        ("cv:10:1", 5) if folds == "cv:10:5" else (folds, 1)
+    )
     assert [(len(p.folds), p.differing) for p in agreement(merge([mine, back])).pairs] == [(9, []), (10, []), (10, [])]
 
 

@@ -11,6 +11,7 @@ from runner.datasets.text import read_text
 from runner.errors import InputError
 from runner.experiment.load import load_study
 from runner.settings import ReportOptions
+from runner.study import SplitScheme
 from runner.weka.naming import Hints
 from runner.weka.readers.sources import parse_source, read_source
 
@@ -60,7 +61,11 @@ def test_wekas_rounding_is_not_a_significant_difference(ours, theirs):
 
 def test_a_seed_is_paired_with_the_run_of_that_number(ours, theirs):
     later = only(ours, "labor", "NaiveBayes")
-    later.fits = [replace(fit, folds="cv:10:9", repeat=fit.repeat - 8) for fit in later.fits if fit.repeat >= 9]
+    later.fits = [
+        replace(fit, split_scheme=SplitScheme.decode("cv:10:9"), repeat=fit.repeat - 8)
+        for fit in later.fits
+        if fit.repeat >= 9
+    ]
     (pair,) = agreement(merge([later, theirs])).pairs
     assert ({fold.run for fold in pair.folds}, pair.differing) == ({9, 10}, [])
 
@@ -68,7 +73,7 @@ def test_a_seed_is_paired_with_the_run_of_that_number(ours, theirs):
 @pytest.mark.parametrize("folds", ["cv:10:11", "a hash of grouped folds"])
 def test_other_folds_are_never_paired(ours, theirs, folds):
     other = only(ours, "labor", "NaiveBayes")
-    other.fits = [replace(fit, folds=folds) for fit in other.fits]
+    other.fits = [replace(fit, split_scheme=SplitScheme.decode(folds)) for fit in other.fits]
     merged = merge([other, only(theirs, "labor", "NaiveBayes")])
     (pair,) = agreement(merged).pairs
     assert (pair.folds, pair.basis) == ([], "means over different folds")

@@ -67,7 +67,7 @@ def test_a_listing_gives_each_fold(weka, name):
     experimenter = [fit for fit in read_source(weka / CSV).fits if (fit.dataset, fit.learner) == ("iris", "J48")][:10]
     ours = results_frame(study)
     assert ours["n_correct"].tolist() == [fit.metrics["n_correct"] for fit in experimenter]
-    assert {fit.folds for fit in study.fits} == {""}
+    assert {fit.split_scheme.encode() for fit in study.fits} == {""}
     assert ours["log_loss"].isna().all()
     if "distribution" in name:
         assert ours["mae"].tolist() == pytest.approx([fit.metrics["mae"] for fit in experimenter], abs=5e-4)
@@ -101,8 +101,8 @@ def test_one_class_figures_say_whose_they_are(weka):
 
 
 def test_a_split_in_file_order_is_not_taken_for_a_random_one(weka):
-    assert {fit.folds for fit in read_source(weka / "cases/order-preserved.arff").fits} == {""}
-    assert {fit.folds for fit in read_source(weka / "cases/split-70.arff").fits} == {"split:?:1"}
+    assert {fit.split_scheme.encode() for fit in read_source(weka / "cases/order-preserved.arff").fits} == {""}
+    assert {fit.split_scheme.encode() for fit in read_source(weka / "cases/split-70.arff").fits} == {"split:?:1"}
 
 
 def test_files_that_share_a_relation_name_are_not_pooled(weka):

@@ -161,9 +161,21 @@ class _Entry:
             recipe = Recipe(variants[0][1].kind, selection=selection)
             among = {key: list({show(p[key]): p[key] for p, _ in candidates}.values()) for key in candidates[0][0]}
             settings = variants[0][1].describe() | {"select": selection.metric, "inner_folds": selection.folds}
-            return [Learner(LearnerInfo(name, recipe.kind, group, _override(settings, among), plain=False), recipe)]
+            info = LearnerInfo(name, recipe.kind, group, settings=_override(settings, among), plain=False)
+            return [Learner(info, recipe)]
         return [
-            Learner(LearnerInfo(_variant(name, point), r.kind, group, r.describe(), point, not r.steps, line), r)
+            Learner(
+                LearnerInfo(
+                    _variant(name, point),
+                    r.kind,
+                    group,
+                    settings=r.describe(),
+                    grid=point,
+                    plain=not r.steps,
+                    scheme=line,
+                ),
+                r,
+            )
             for point, r, line in variants
         ]
 

@@ -29,7 +29,7 @@ class Data:
     positive: int | None
     splits: list[Split]
     family: str
-    """What `Fit.folds` says of its splits."""
+    """Its `SplitScheme`, as the store holds it."""
 
     def samples(self, curve: list[float]) -> Iterator[tuple[Split, float]]:
         """Each split with each share of its training rows, the whole last."""

@@ -64,7 +64,7 @@ def predictions_csv(study: Study) -> bytes:
     out.write(_PREDICTION_HEADER.encode())
     for fit in study.fits:
         found = fit.predictions
-        if found is None or fit.status != "ok" or fit.share < 100 or not (n := len(found.actual)):
+        if found is None or fit.status != "ok" or not (n := len(found.actual)):
             continue
         names = classes[fit.dataset]
         if len(names) == 1:
@@ -76,7 +76,7 @@ def predictions_csv(study: Study) -> bytes:
             confidences = chosen[1:-1].replace("NaN", "").split(",")
             lists = to_json(found.probabilities.tolist()).decode()[1:-1].replace(",", ", ")
             vectors = f'"{lists}"'.replace("], [", ']"\n"[').split("\n")
-        start = f"{field(fit.dataset)},{field(fit.learner)},{fit.repeat},{fit.fold}"
+        start = f"{field(fit.dataset)},{field(fit.learner)},{fit.repeat},{fit.fold or 0}"
         columns = zip(rows, found.actual.tolist(), found.predicted.tolist(), confidences, vectors, strict=True)
         lines = [f"{start},{row},{names[a]},{names[p]},{sure},{vector}\n" for row, a, p, sure, vector in columns]
         out.write("".join(lines).encode(errors="replace"))

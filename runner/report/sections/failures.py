@@ -27,7 +27,7 @@ def failure_sections(words: Wording) -> list[Section]:
     if not gaps:
         return []
     errors: dict[tuple[float, str, str], Counter[str]] = {}
-    for fit in words.study.fits:
+    for fit in words.study.all_fits:
         if fit.status != "ok":
             errors.setdefault((fit.share, fit.dataset, fit.learner), Counter())[fit.error] += 1
     alike: dict[tuple[str, str, str], list[str]] = {}

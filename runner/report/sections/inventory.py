@@ -99,7 +99,7 @@ def learner_sections(words: Wording) -> list[Section]:
         blocks = [Details(f"The {len(learners)} learners", blocks)]
     blocks += [Paragraph(text) for text in caveats(words)]
     blocks += _notes(((labels[learner.name], note) for learner in learners for note in learner.notes), "Note")
-    warned = Counter((fit.learner, text) for fit in words.study.fits for text in fit.details.get("warnings", ()))
+    warned = Counter((fit.learner, text) for fit in words.study.all_fits for text in fit.details.get("warnings", ()))
     said = ((labels[name], f"In {count(n, 'fit')}: {text}") for (name, text), n in warned.most_common(MOST_WARNED))
     blocks += _notes(said, "Warning")
     return [Section("Learners", blocks)] if blocks else []
@@ -109,7 +109,7 @@ def selection_sections(words: Wording) -> list[Section]:
     """What ``select = true`` chose."""
     choices: dict[str, dict[str, Counter[str]]] = {}
     for fit in words.study.fits:
-        if fit.status == "ok" and fit.share == 100 and (selected := fit.details.get("selected")):
+        if fit.status == "ok" and (selected := fit.details.get("selected")):
             text = ", ".join(f"{key}={setting_text(value)}" for key, value in selected.items())
             choices.setdefault(fit.learner, {}).setdefault(fit.dataset, Counter())[text] += 1
     if not choices:

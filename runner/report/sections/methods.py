@@ -68,7 +68,7 @@ def methods_paragraph(words: Wording) -> str:
 def _describe(what: str, variants: list[LearnerInfo]) -> str:
     """A method, with the settings that tell its variants apart and those that its name leaves open.
 
-    >>> _describe(KINDS["kdb"], [LearnerInfo("", "kdb", "", {"k": k}) for k in (1, 2)])
+    >>> _describe(KINDS["kdb"], [LearnerInfo("", "kdb", "", settings={"k": k}) for k in (1, 2)])
     'the k-dependence Bayesian classifier (Sahami, 1996; 2 variants; k = 1 or 2)'
     """
     details = [f"{len(variants)} variants"] * (len(variants) > 1)

@@ -79,7 +79,7 @@ def _datasets_with_thin_folds(study: Study) -> list[str]:
         return []
     n_classes = {info.name: np.count_nonzero(info.class_counts) for info in study.datasets}
     folds = {(fit.dataset, fit.repeat, fit.fold): fit.predictions for fit in study.fits if fit.predictions}
-    split_up = {dataset for dataset, _, fold in folds if fold > 1}
+    split_up = {dataset for dataset, _, fold in folds if fold and fold > 1}
     thin = {dataset for (dataset, *_), tested in folds.items() if len(np.unique(tested.actual)) < n_classes[dataset]}
     return [info.name for info in study.datasets if info.name in thin & split_up]
 
@@ -87,9 +87,9 @@ def _datasets_with_thin_folds(study: Study) -> list[str]:
 def warnings(words: Wording) -> list[Paragraph]:
     """What could make the figures mislead."""
     study, gaps, texts = words.study, words.analysis.gaps, []
-    if failed := sum(fit.status != "ok" for fit in study.fits):
+    if failed := sum(fit.status != "ok" for fit in study.all_fits):
         texts.append(
-            f"{failed:,} of {count(len(study.fits), 'fit')} failed or timed out. A learner has no score where it "
+            f"{failed:,} of {count(len(study.all_fits), 'fit')} failed or timed out. A learner has no score where it "
             'lacks a fit; "Failed and missing fits" has the reasons.'
         )
     elif gaps:

@@ -219,7 +219,7 @@ class Wording:
     @cached_property
     def unlike_times(self) -> str:
         """`mixed_machines`, and a warning of the learners that ran in Weka's jar."""
-        in_java = [learner.name for learner in self.study.learners if learner.kind == "weka" and not learner.source]
+        in_java = [learner.name for learner in self.study.learners if learner.kind == "weka" and not learner.imported]
         java = f"For {self.names(in_java)}, run in Weka itself, the time includes starting Java and predicting."
         return " ".join(filter(None, [self.mixed_machines, java * bool(in_java)]))
 

@@ -59,6 +59,6 @@ def _read_row(line: str, study: Study, metric: str, place: str) -> None:
     positive = FIRST_CLASS if metric in ONE_CLASS_METRICS else None
     study.datasets.append(DatasetInfo(name, relation="" if row[1].endswith(")") else name, positive=positive))
     study.fits += [
-        Fit(name, learner.name, fold=0, metrics={metric: float(cell)}, details={"figure": "mean"})
+        Fit(name, learner.name, fold=None, aggregation="mean", metrics={metric: float(cell)})
         for learner, cell in zip(study.learners, cells, strict=True)
     ]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from runner.errors import InputError
-from runner.study import DatasetInfo, Fit, LearnerInfo, Predictions, Study
+from runner.study import DatasetInfo, Fit, LearnerInfo, Predictions, SplitScheme, Study
 from runner.weka.naming import Hints, class_of_model, guess_names, weka_learner
 
 HEADING = re.compile(r"^[ \t]*===[ \t]*([^=\n]+?)[ \t]*===[ \t]*$", re.MULTILINE)
@@ -58,12 +58,12 @@ def _read_run(blocks: list[_Block], study: Study, source: str, hints: Hints) -> 
         parts[block.heading] = block
     information = next((block.text for block in blocks if block.heading == "run information"), "")
     info, learner = _identify(blocks, information, study, source, hints)
-    fit = Fit(info.name, learner.name, fold=0)
+    fit = Fit(info.name, learner.name, fold=None)
     summary = head.text + "".join(block.text for name, block in parts.items() if name == "summary")
-    _read_summary(summary, fit, info, f"{source}, line {head.line}")
+    unclassified = _read_summary(summary, fit, info, f"{source}, line {head.line}")
     excerpt = held_out[0] == 1 and not blocks[0].text.strip() and set(parts) <= {"summary"}
     if "confusion matrix" in parts:
-        _read_matrix(parts["confusion matrix"], fit, info, source)
+        _read_matrix(parts["confusion matrix"], fit, info, unclassified, source)
     elif not excerpt:
         raise InputError(f"{source}, line {head.line}: these results end before the confusion matrix; is it cut off?")
     if "detailed accuracy by class" in parts:
@@ -107,7 +107,7 @@ def _figure(label: str, text: str) -> float | None:
     return float(found[1].replace(",", ".")) if found else None
 
 
-def _read_summary(text: str, fit: Fit, info: DatasetInfo, place: str) -> None:
+def _read_summary(text: str, fit: Fit, info: DatasetInfo, place: str) -> float:
     if _figure("Correlation coefficient", text) is not None:
         raise InputError(f"{place}: these are regression results; only classification can be compared")
     labels = ("Correctly Classified Instances", "Incorrectly Classified Instances", "Total Number of Instances")
@@ -122,10 +122,10 @@ def _read_summary(text: str, fit: Fit, info: DatasetInfo, place: str) -> None:
     fit.metrics |= {metric: value for label, metric in _SUMMARY.items() if (value := _figure(label, text)) is not None}
     info.weighted = not (correct.is_integer() and total.is_integer())
     info.n_rows = None if info.weighted else round(total + (_figure("Ignored Class Unknown Instances", text) or 0))
-    fit.details["unclassified"] = unclassified
+    return unclassified
 
 
-def _read_matrix(block: _Block, fit: Fit, info: DatasetInfo, source: str) -> None:
+def _read_matrix(block: _Block, fit: Fit, info: DatasetInfo, unclassified: float, source: str) -> None:
     """The matrix checks the summary, and gives every metric that needs no probabilities to full precision."""
     header, *lines = [line for line in block.text.split("\n") if line.strip()] or [""]
     n_classes = len(header.partition("<--")[0].split())
@@ -135,7 +135,6 @@ def _read_matrix(block: _Block, fit: Fit, info: DatasetInfo, source: str) -> Non
     if not n_classes or not whole or not all(re.fullmatch(_NUMBER, cell) for row in cells for cell in row):
         raise InputError(f"{source}, line {block.line}: the confusion matrix is incomplete; is the file cut off?")
     matrix = np.array([[float(cell.replace(",", ".")) for cell in row] for row in cells])
-    unclassified = fit.details["unclassified"]
     counted = bool((matrix == matrix.round()).all()) and not info.weighted
     slack = 0.01 if counted else 0.5 * matrix.size
     gaps = (matrix.sum() + unclassified - (fit.n_test or 0), matrix.trace() - fit.metrics["n_correct"])
@@ -164,19 +163,15 @@ def _read_averages(text: str, fit: Fit) -> None:
 
 
 def _describe_validation(heading: str, mode: str, fit: Fit, info: DatasetInfo, hints: Hints) -> None:
-    """The text never gives the seed, so its fit is paired with none; ``details`` says what it can be set beside."""
-    fit.details = {}
+    """The text never gives the seed, so its fit is paired with none."""
     if "cross-validation" not in heading:
         info.n_rows, info.class_counts = None, []
         info.validation = mode or ("percentage split" if "split" in heading else "a separate test set")
-        fit.details["held_out"] = True
         return
     folds = re.match(r"(\d{1,9})-fold", mode)
     info.validation = f"stratified {folds[0] + ' ' if folds else ''}cross-validation"
-    if folds:
-        fit.details["n_folds"] = int(folds[1])
+    fit.split_scheme = SplitScheme(method="cv", n_folds=int(folds[1]) if folds else None, seed=hints.seed)
     if hints.seed is not None:
-        fit.details["seed"] = hints.seed
         info.validation += f", seed {hints.seed}"
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from runner.errors import InputError
 from runner.metrics.classification import score
-from runner.study import DatasetInfo, Fit, Predictions, Study
+from runner.study import DatasetInfo, Fit, Predictions, SplitScheme, Study
 from runner.weka.naming import Hints, guess_names
 from runner.weka.options import unescape
 
@@ -58,7 +58,6 @@ def read_listing(text: str, source: str, hints: Hints) -> Study:
         _describe_folds(study, info, sizes, hints)
     else:
         info.validation, info.class_counts = "percentage split" if "split" in title else "a separate test set", []
-        study.fits[0].details["held_out"] = True
     if rounded:
         study.notes.append(f"The probabilities in {source} are rounded, so what is computed from them is approximate.")
     if not re.search(r"\n[ \t,;]*\n\s*$", text[-1000:]) and len(folds) != 10:
@@ -158,8 +157,7 @@ def _describe_folds(study: Study, info: DatasetInfo, sizes: list[int], hints: Hi
     info.validation = f"stratified {len(sizes)}-fold cross-validation"
     for fit, size in zip(study.fits, sizes, strict=True):
         fit.n_train = sum(sizes) - size
-        fit.folds = "" if hints.seed is None else f"cv:{len(sizes)}:{hints.seed}"
-        fit.details["n_folds"] = len(sizes)
+        fit.split_scheme = SplitScheme(method="cv", n_folds=len(sizes), seed=hints.seed)
     if hints.seed is not None:
         info.validation += f", seed {hints.seed}"
     else:

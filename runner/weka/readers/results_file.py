@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from pathlib import PurePath
 
 from runner.errors import InputError
-from runner.study import DatasetInfo, Fit, LearnerInfo, Study
+from runner.study import DatasetInfo, Fit, LearnerInfo, SplitScheme, Study
 from runner.weka.columns import FIRST_CLASS, FOLD_FAMILY, METRIC_OF, OUR_VERSION
 from runner.weka.naming import unused_name, weka_learner
 from runner.weka.readers.results_rows import Rows
 
-UNKNOWN_SPLIT = "split:?:1"
+UNKNOWN_SPLIT = SplitScheme(method="holdout", seed=1)
 """Weka's results do not say which percentage a split had."""
 
 _KEYS = ("key_dataset", "key_run", "key_fold", "key_scheme", "key_scheme_options", "key_scheme_version_id")
@@ -68,7 +68,7 @@ def _learners(keys: list[tuple[str, ...]], rows: Rows, source: str) -> dict[tupl
         name = version.removeprefix(OUR_VERSION)
         try:
             if name != version and not scheme.startswith("weka."):
-                learner = LearnerInfo(name, "weka", name, source=source)
+                learner = LearnerInfo(name, "weka", name, source=source, imported=True)
             else:
                 learner = weka_learner(f"{scheme} {'' if options == '?' else options}", source)
         except InputError as error:
@@ -103,15 +103,15 @@ def _fit(rows: Rows, row: int, learner: str, source: str) -> Fit:
     fit = Fit(
         rows.columns["key_dataset"][row],
         learner,
-        count("Key_Run"),
+        repeat=count("Key_Run"),
         machine={"cpu": f"the machine of {PurePath(source).name}"},
     )
-    fit.fold = count("Key_Fold") if "key_fold" in rows.columns else 1
+    fit.fold = (count("Key_Fold") or None) if "key_fold" in rows.columns else 1
     fit.n_train = number("Number_of_training_instances", 0, 1e15)
     fit.n_test = number("Number_of_testing_instances", 0, 1e15)
     fit.fit_seconds, fit.predict_seconds = number("UserCPU_Time_training"), number("UserCPU_Time_testing")
     if family := rows.columns.get(FOLD_FAMILY.lower()):
-        fit.folds = "" if family[row] in ("?", "unknown") else family[row]
+        fit.split_scheme = SplitScheme.decode("" if family[row] in ("?", "unknown") else family[row])
     for column, metric in (METRIC_OF | {"Number_correct": "n_correct"}).items():
         limits = {"accuracy": (0, 100.000001), "n_correct": (0, 1e15), "kappa": (-1e9, 1.000001)}
         if (value := number(column, *limits.get(metric, (-1.000001, 1.000001)))) is not None:
@@ -151,7 +151,7 @@ def _check_complete(study: Study, by_dataset: dict[str, list[Fit]], rows: Rows, 
         used = set(rows.columns.get(key, ()))
         if unused := [value for value in rows.declared.get(key, ()) if value not in used]:
             raise InputError(f'{source}: its header lists "{unused[0]}", but no row has it; {_CUT_OFF}')
-    runs, folds = {fit.repeat for fit in study.fits}, {fit.fold for fit in study.fits}
+    runs, folds = {fit.repeat for fit in study.fits}, {fit.fold or 0 for fit in study.fits}
     if min(folds) < 1:
         raise InputError(f"{source}: Key_Fold counts from 1, but a row has 0")
     expected = len(runs) * max(folds)
@@ -175,11 +175,14 @@ def _check_complete(study: Study, by_dataset: dict[str, list[Fit]], rows: Rows, 
 
 def _describe_validation(info: DatasetInfo, fits: list[Fit], constant: set[str]) -> None:
     """Name the folds. Run r of the Experimenter has seed r."""
-    runs, n_folds = sorted({fit.repeat for fit in fits}), max(fit.fold for fit in fits)
+    runs, n_folds = sorted({fit.repeat for fit in fits}), max(fit.fold or 0 for fit in fits)
     seeds = f"seed {runs[0]}" if len(runs) == 1 else f"{len(runs)} runs (seeds {runs[0]} to {runs[-1]})"
     first = [fit for fit in fits if (fit.learner, fit.repeat) == (fits[0].learner, fits[0].repeat)]
     if n_folds > 1:
-        family, info.validation = f"cv:{n_folds}:1", f"stratified {n_folds}-fold cross-validation, {seeds}"
+        family, info.validation = (
+            SplitScheme(method="cv", n_folds=n_folds, seed=1),
+            f"stratified {n_folds}-fold cross-validation, {seeds}",
+        )
         info.n_rows = round(sum(fit.n_train or 0 for fit in first) / (n_folds - 1)) or None
     else:
         family, info.validation = UNKNOWN_SPLIT, f"percentage split, {seeds}"
@@ -187,7 +190,7 @@ def _describe_validation(info: DatasetInfo, fits: list[Fit], constant: set[str])
         learners = {fit.learner for fit in fits}
         erring = any(fit.metrics.get("mae") for fit in fits if fit.learner not in constant)
         if len(runs) > 1 and len(outcomes) == len(learners) and erring:
-            family, info.validation = "", "one split that keeps the order of the rows"
+            family, info.validation = SplitScheme(), "one split that keeps the order of the rows"
             info.warnings.append("Every run has the same results, so the runs are one split and are not tested.")
     for fit in fits:
-        fit.folds = family
+        fit.split_scheme = family
