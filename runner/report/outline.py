@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 
 from runner.analysis.comparison import Analysis
+from runner.papers.multidn_2008.networks import network_sections
+from runner.papers.multidn_2008.reuse_tables import multidn_sections, scarce_answers
 from runner.report.agreement import agreement_sections
+from runner.report.context import Wording
 from runner.report.document import Block, Bullets, Details, Document, Paragraph, Section
-from runner.report.multidn import multidn_sections, scarce_answers
-from runner.report.published import published_sections
 from runner.report.sections.answer import answer
 from runner.report.sections.curves import curve_sections
 from runner.report.sections.detail import detail_sections
@@ -15,10 +16,9 @@ from runner.report.sections.failures import failure_sections
 from runner.report.sections.inventory import caveats, dataset_sections, learner_sections, selection_sections
 from runner.report.sections.measures import measure_sections
 from runner.report.sections.methods import methods_paragraph, references
-from runner.report.sections.networks import network_sections
 from runner.report.sections.provenance import provenance_section
+from runner.report.sections.published import published_sections
 from runner.report.sections.summary import summary_table, warnings
-from runner.report.sections.wording import Wording
 from runner.study import Study
 from runner.words import count
 

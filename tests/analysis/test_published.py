@@ -5,11 +5,11 @@ from pytest import approx
 
 from runner.analysis.comparison import analyse
 from runner.analysis.published import on_our_datasets, parse_published, resolve
-from runner.analysis.slides import slide_table
 from runner.datasets.sources.builtin import UCI
 from runner.errors import InputError
+from runner.papers.multidn_2008.slides import slide_table
 from runner.report.document import Paragraph, walk
-from runner.report.published import published_sections
+from runner.report.sections.published import published_sections
 from runner.study import DatasetInfo, LearnerInfo
 from tests.analysis.studies import folds_of, grid, study_of, tables_of
 

@@ -8,12 +8,12 @@ import pandas as pd
 from runner.analysis.families import ALL_PAIRS, BASELINE, CREDIBLE, Family, Pair, by_entry
 from runner.analysis.measure import Measure
 from runner.analysis.scores import denoise
+from runner.report.context import Wording, best_first, capital
 from runner.report.document import Paragraph
 from runner.report.names import setting_text, shorten
 from runner.report.sections.curves import curve_sentences
 from runner.report.sections.inventory import CAVEATS
 from runner.report.sections.ranks import friedman_verdict
-from runner.report.sections.wording import Wording, best_first, capital
 from runner.words import count, listing
 
 MOST_AXES = 3

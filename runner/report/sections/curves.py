@@ -7,10 +7,10 @@ import pandas as pd
 
 from runner.analysis.curves import Curves
 from runner.report.charts.curves import draw_curves
+from runner.report.context import Wording, best_first
 from runner.report.document import Block, Cell, Details, Figure, Paragraph, Section, Table, Value
 from runner.report.names import shorten
 from runner.report.sections.scores import learner_columns
-from runner.report.sections.wording import Wording, best_first
 
 MOST_LINES = 8
 PANELS = 12

@@ -3,11 +3,11 @@
 import numpy as np
 
 from runner.analysis.classes import ClassDetail
+from runner.report.context import Wording, best_first
 from runner.report.document import Block, Details, Paragraph, Section, Table, Value
 from runner.report.formats import number_cell
 from runner.report.names import shorten
 from runner.report.sections.scores import baseline_tests, dataset_table
-from runner.report.sections.wording import Wording, best_first
 
 MOST_MATRICES, MOST_CELLS = 150, 20_000
 """Up to these numbers in the whole report, every learner's confusion matrix is shown."""

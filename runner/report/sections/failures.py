@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
+from runner.report.context import Wording, dataset_list
 from runner.report.document import Block, Paragraph, Section, Table, Value
 from runner.report.names import shorten
-from runner.report.sections.wording import Wording, dataset_list
 
 MOST_ROWS = 100
 _FOLDERS = re.compile(r"(?<![\w./:\\])(?:[A-Za-z]:)?[/\\](?:[^\s/\\\"']+[/\\])+")

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import PureWindowsPath
 
+from runner.report.context import Wording, about
 from runner.report.document import Block, Bullets, Cell, Details, Paragraph, Section, Table, Value
 from runner.report.formats import number_cell
 from runner.report.names import setting_text
-from runner.report.sections.wording import Wording, about
 from runner.study import DatasetInfo, LearnerInfo
 from runner.words import count
 

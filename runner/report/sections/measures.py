@@ -6,6 +6,7 @@ from runner.analysis.families import BASELINE, by_entry
 from runner.analysis.measure import Measure
 from runner.report.charts.effects import Effect
 from runner.report.charts.tradeoff import Point, draw_tradeoff
+from runner.report.context import Wording, capital
 from runner.report.document import Block, Details, Figure, Paragraph, Section
 from runner.report.names import shorten
 from runner.report.sections.pairs import (
@@ -17,7 +18,6 @@ from runner.report.sections.pairs import (
 )
 from runner.report.sections.ranks import ranking_blocks
 from runner.report.sections.scores import baseline_tests, dataset_table, ranking_table, scores_table
-from runner.report.sections.wording import Wording, capital
 
 MOST_NAMED_POINTS = 12
 """Beyond this many learners, a grid's variants are named only if they come first or lie on the front."""

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from runner import __version__
 from runner.analysis.families import ALL_PAIRS, BASELINE, by_entry
 from runner.analysis.signed_rank import MOST_EXACT
+from runner.report.context import Wording
 from runner.report.names import setting_text, shorten
 from runner.report.sections.inventory import caveats
-from runner.report.sections.wording import Wording
 from runner.study import LearnerInfo
 from runner.words import count, listing
 

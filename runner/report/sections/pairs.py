@@ -8,10 +8,10 @@ from runner.analysis.measure import Measure
 from runner.analysis.significance import pair_note
 from runner.report.charts.effects import Effect, draw_effects
 from runner.report.charts.matrix import MOST_WITH_FIGURES, Duel, draw_matrix
+from runner.report.context import Wording, capital, tally
 from runner.report.document import Block, Cell, Details, Figure, Table, Value
 from runner.report.formats import number_cell, p_value
 from runner.report.names import shorten
-from runner.report.sections.wording import Wording, capital, tally
 
 MOST_EFFECTS = 60
 

@@ -7,10 +7,10 @@ from itertools import combinations
 from runner.analysis.measure import Measure
 from runner.analysis.ranks import Friedman, Ranking
 from runner.report.charts.ranks import draw_critical_difference
+from runner.report.context import Wording
 from runner.report.document import Block, Details, Figure, Paragraph, Table, Value
 from runner.report.formats import number, number_cell
 from runner.report.names import shorten
-from runner.report.sections.wording import Wording
 from runner.words import count
 
 MOST_IN_DIAGRAM = 60

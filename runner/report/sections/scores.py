@@ -5,10 +5,10 @@ from typing import Any
 from runner.analysis.corrected_t import TTests
 from runner.analysis.families import by_entry
 from runner.analysis.measure import Measure
+from runner.report.context import Wording, capital, tally
 from runner.report.document import Cell, Table, Value
 from runner.report.formats import number_cells
 from runner.report.names import shorten, variant_label
-from runner.report.sections.wording import Wording, capital, tally
 from runner.words import count
 
 

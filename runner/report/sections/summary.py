@@ -6,10 +6,10 @@ import numpy as np
 
 from runner.analysis.families import BASELINE
 from runner.analysis.measure import Measure
+from runner.report.context import Wording, about, best_first, dataset_list, tally
 from runner.report.document import Paragraph, Table
 from runner.report.formats import number_cells
 from runner.report.names import shorten
-from runner.report.sections.wording import Wording, about, best_first, dataset_list, tally
 from runner.study import Study
 from runner.words import count
 

@@ -6,14 +6,14 @@ from math import isclose, log
 import pandas as pd
 
 from runner.analysis.comparison import Analysis, analyse
-from runner.analysis.reuse import STRATEGIES, ReuseGrid, efforts, percent_change
-from runner.analysis.slides import COLUMNS, Replication, slide_table, slides_as_study
-from runner.report.beside import Ours, beside, gap_table
+from runner.papers.multidn_2008.reuse import STRATEGIES, ReuseGrid, efforts, percent_change
+from runner.papers.multidn_2008.reuse_tables import change_cell
+from runner.papers.multidn_2008.slides import COLUMNS, Replication, slide_table, slides_as_study
+from runner.papers.multidn_2008.verdicts import Judge
 from runner.report.document import Block, Details, Paragraph, Section, Table, Value
 from runner.report.formats import number_cell
-from runner.report.multidn import change_cell
 from runner.report.names import short_labels
-from runner.report.verdicts import Judge
+from runner.report.sections.beside import Ours, beside, gap_table
 from runner.settings import ReportOptions
 from runner.study import Study
 from runner.words import count, listing

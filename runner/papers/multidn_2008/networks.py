@@ -4,9 +4,9 @@ from collections import Counter
 from functools import partial
 
 from runner.report.charts.blankets import draw_networks
+from runner.report.context import Wording
 from runner.report.document import Block, Details, Figure, Paragraph, Section
 from runner.report.names import shorten
-from runner.report.sections.wording import Wording
 from runner.study import DatasetInfo, Fit
 from runner.words import count
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from runner.analysis.comparison import Analysis
 from runner.analysis.families import Pair
-from runner.analysis.reuse import (
+from runner.papers.multidn_2008.reuse import (
     EFFORTS,
     STRATEGIES,
     TESTS,
@@ -16,9 +16,9 @@ from runner.analysis.reuse import (
     reuse_by_share,
     reuse_grids,
 )
+from runner.report.context import Wording, dataset_list, tally
 from runner.report.document import Block, Cell, Paragraph, Section, Table, Value
 from runner.report.formats import number_cell
-from runner.report.sections.wording import Wording, dataset_list, tally
 from runner.study import Study
 from runner.words import count, listing
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 
 from runner.analysis.comparison import analyse
-from runner.analysis.slides import Replication, slides_as_study
+from runner.papers.multidn_2008.slides import Replication, slides_as_study
+from runner.papers.multidn_2008.verdicts import Judge
 from runner.report.document import Paragraph, walk
-from runner.report.published import published_sections
-from runner.report.verdicts import Judge
+from runner.report.sections.published import published_sections
 from runner.settings import ReportOptions
 from runner.study import DatasetInfo, Fit, LearnerInfo
 from tests.analysis.studies import hard, tables_of

@@ -1,9 +1,9 @@
 from dataclasses import replace
 
 from runner.analysis.comparison import analyse
+from runner.papers.multidn_2008.reuse_tables import multidn_sections, scarce_answers
+from runner.report.context import Wording
 from runner.report.document import Paragraph, walk
-from runner.report.multidn import multidn_sections, scarce_answers
-from runner.report.sections.wording import Wording
 from tests.analysis.studies import folds_of, grid, study_of, tables_of
 
 LEARNERS = grid("DN", test=["bic", "g2"], reuse=["none", "first"])

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from runner.analysis.families import Pair
-from runner.analysis.reuse import STRATEGIES, efforts, percent_change
 from runner.analysis.scores import complete_block, denoise
-from runner.analysis.slides import Replication
+from runner.papers.multidn_2008.reuse import STRATEGIES, efforts, percent_change
+from runner.papers.multidn_2008.slides import Replication
 from runner.report.formats import number, p_phrase
 from runner.report.names import short_labels
 from runner.words import count, listing

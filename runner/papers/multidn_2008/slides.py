@@ -12,7 +12,7 @@ import pandas as pd
 from runner.analysis.comparison import Analysis
 from runner.analysis.families import Family, Pair, run_family
 from runner.analysis.published import FOLDER, on_our_datasets
-from runner.analysis.reuse import STRATEGIES, ReuseGrid, reuse_grids
+from runner.papers.multidn_2008.reuse import STRATEGIES, ReuseGrid, reuse_grids
 from runner.study import DatasetInfo, Fit, LearnerInfo, Predictions, Study
 
 COLUMNS: dict[str, tuple[str, dict[str, Any]]] = {

@@ -3,10 +3,10 @@
 from runner.analysis.comparison import Analysis
 from runner.analysis.published import match_learners, on_our_datasets, parse_published, scale_factor
 from runner.metrics.classification import LABELS
-from runner.report.beside import beside, gap_table
-from runner.report.claims import claims_section
+from runner.papers.multidn_2008.claims import claims_section
 from runner.report.document import Block, Paragraph, Section
 from runner.report.names import short_labels
+from runner.report.sections.beside import beside, gap_table
 from runner.study import Study
 from runner.words import listing
 

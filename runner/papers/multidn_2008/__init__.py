@@ -1,0 +1,1 @@
+"""Gámez, Mateo, Nielsen and Puerta, "Robust Classification using Mixtures of Dependency Networks" (PGM 2008)."""
