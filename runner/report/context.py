@@ -120,7 +120,7 @@ def tally(wins: int, ties: int, losses: int) -> Cell:
     return Cell(f"{wins}/{ties}/{losses}", float(wins - losses))
 
 
-class Wording:
+class ReportContext:
     """A study and its analysis, with the phrases that recur in its report."""
 
     def __init__(self, study: Study, analysis: Analysis) -> None:

@@ -4,7 +4,7 @@ from collections import Counter
 from functools import partial
 
 from runner.report.charts.blankets import draw_networks
-from runner.report.context import Wording
+from runner.report.context import ReportContext
 from runner.report.document import Block, Details, Figure, Paragraph, Section
 from runner.report.names import shorten
 from runner.study import DatasetInfo, Fit
@@ -15,7 +15,7 @@ PANELS = 4
 MOST_CLASSES = 28
 
 
-def network_sections(words: Wording) -> list[Section]:
+def network_sections(words: ReportContext) -> list[Section]:
     datasets = {dataset.name: dataset for dataset in words.study.datasets}
     blocks: list[Block] = []
     for name in dict.fromkeys(words.study.options.networks):
@@ -36,7 +36,7 @@ def _matches(fit: Fit, dataset: DatasetInfo) -> bool:
     return len(blankets) == len(dataset.classes) and all(len(each) == len(dataset.attributes) for each in blankets)
 
 
-def _networks(words: Wording, dataset: DatasetInfo, fit: Fit) -> list[Block]:
+def _networks(words: ReportContext, dataset: DatasetInfo, fit: Fit) -> list[Block]:
     name, label = shorten(dataset.name, 40), words.labels[fit.learner]
     arcs = [
         {(member, attribute) for attribute, blanket in enumerate(blankets) for member in blanket}

@@ -16,7 +16,7 @@ from runner.papers.multidn_2008.reuse import (
     reuse_by_share,
     reuse_grids,
 )
-from runner.report.context import Wording, dataset_list, tally
+from runner.report.context import ReportContext, dataset_list, tally
 from runner.report.document import Block, Cell, Paragraph, Section, Table, Value
 from runner.report.formats import number_cell
 from runner.study import Study
@@ -30,7 +30,7 @@ def multidn_sections(study: Study, analysis: Analysis) -> list[Section]:
     """Nothing, unless MultiDN varies in ``reuse`` (with "none" among the values) or in ``test``."""
     if not analysis.metrics:
         return []
-    words = Wording(study, analysis)
+    words = ReportContext(study, analysis)
     blocks = [
         Section(f"Reuse in {grid.label}", [*_savings(words, grid), _robustness(words, grid), *_scarce(words, grid)])
         for grid in reuse_grids(study.learners)
@@ -39,7 +39,7 @@ def multidn_sections(study: Study, analysis: Analysis) -> list[Section]:
     return [Section("MultiDN", blocks)] if blocks else []
 
 
-def scarce_answers(words: Wording) -> list[Paragraph]:
+def scarce_answers(words: ReportContext) -> list[Paragraph]:
     """For the summary: what each reuse grid's learning curves show."""
     grids = reuse_grids(words.study.learners) if words.analysis.metrics else []
     return [
@@ -57,7 +57,7 @@ def _record(pair: Pair | None) -> Value:
     return tally(pair.wins, pair.ties, pair.losses) if pair else None
 
 
-def _holm_cell(words: Wording, pair: Pair | None) -> Value:
+def _holm_cell(words: ReportContext, pair: Pair | None) -> Value:
     return words.p_cell(pair.p_adjusted) if pair else None
 
 
@@ -66,19 +66,19 @@ def _mark(pair: Pair) -> str:
     return {pair.a: "†", pair.b: "‡"}.get(pair.winner or "", "")
 
 
-def _cost_test(words: Wording, pair: Pair | None) -> Value:
+def _cost_test(words: ReportContext, pair: Pair | None) -> Value:
     """With its direction, since ranks and totals can point different ways."""
     return replace(words.p_cell(pair.p_adjusted), mark=_mark(pair)) if pair else None
 
 
-def _note(words: Wording, used: list[str], *sentences: str) -> str:
+def _note(words: ReportContext, used: list[str], *sentences: str) -> str:
     """The sentences, and which datasets the table's means are without."""
     missing = [name for name in words.datasets if name not in used]
     left_out = f"Left out for lack of results: {dataset_list(missing)}." if missing else ""
     return " ".join(filter(None, [*sentences, left_out]))
 
 
-def _savings(words: Wording, grid: ReuseGrid) -> list[Block]:
+def _savings(words: ReportContext, grid: ReuseGrid) -> list[Block]:
     means, datasets = efforts(words.analysis, grid.learners)
     if means.isna().all(axis=None):
         return []
@@ -110,7 +110,7 @@ def _savings(words: Wording, grid: ReuseGrid) -> list[Block]:
     return [table]
 
 
-def _robustness(words: Wording, grid: ReuseGrid) -> Table:
+def _robustness(words: ReportContext, grid: ReuseGrid) -> Table:
     headline = words.analysis.headline
     values, scale, pairs = headline.scores.values, words.scale(headline), grid.pairs(headline)
     table = pd.concat([values[grid.none.name].rename("none"), grid.differences(values)], axis=1)
@@ -134,7 +134,7 @@ def _robustness(words: Wording, grid: ReuseGrid) -> Table:
     )
 
 
-def _scarce(words: Wording, grid: ReuseGrid) -> list[Block]:
+def _scarce(words: ReportContext, grid: ReuseGrid) -> list[Block]:
     pairs, curves = reuse_by_share(words.analysis, grid), words.analysis.curves
     if not pairs or curves is None:
         return []
@@ -157,7 +157,7 @@ def _scarce(words: Wording, grid: ReuseGrid) -> list[Block]:
     return [Paragraph(_scarce_answer(words, pairs), lead=f"{_SCARCE}?"), table]
 
 
-def _scarce_answer(words: Wording, pairs: dict[tuple[float, str], Pair]) -> str:
+def _scarce_answer(words: ReportContext, pairs: dict[tuple[float, str], Pair]) -> str:
     scarce = {key: pair for key, pair in pairs.items() if key[0] < 100}
     sentences = []
     for verb, side in (("helps", "a"), ("harms", "b")):
@@ -183,7 +183,7 @@ def _scarce_answer(words: Wording, pairs: dict[tuple[float, str], Pair]) -> str:
     return " ".join(sentences)
 
 
-def _contests(words: Wording) -> dict[tuple[str, str, str], list[Pair]]:
+def _contests(words: ReportContext) -> dict[tuple[str, str, str], list[Pair]]:
     """The comparisons along the ``test`` axis, by entry, first test and other test."""
     contests: dict[tuple[str, str, str], list[Pair]] = {}
     for family in words.analysis.headline.families:
@@ -194,7 +194,7 @@ def _contests(words: Wording) -> dict[tuple[str, str, str], list[Pair]]:
     return contests
 
 
-def _contest(words: Wording, entry: str, first: str, other: str, pairs: list[Pair]) -> Section:
+def _contest(words: ReportContext, entry: str, first: str, other: str, pairs: list[Pair]) -> Section:
     headline, rows = words.analysis.headline, []
     scale = words.scale(headline)
     for pair in pairs:

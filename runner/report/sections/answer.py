@@ -8,7 +8,7 @@ import pandas as pd
 from runner.analysis.families import ALL_PAIRS, BASELINE, CREDIBLE, Family, Pair, by_entry
 from runner.analysis.measure import Measure
 from runner.analysis.scores import denoise
-from runner.report.context import Wording, best_first, capital
+from runner.report.context import ReportContext, best_first, capital
 from runner.report.document import Paragraph
 from runner.report.names import setting_text, shorten
 from runner.report.sections.curves import curve_sentences
@@ -20,7 +20,7 @@ MOST_AXES = 3
 MOST_VALUES = 3
 
 
-def answer(words: Wording) -> list[Paragraph]:
+def answer(words: ReportContext) -> list[Paragraph]:
     headline = words.analysis.headline
     order = best_first(headline.overall.means, headline)
     if not order:
@@ -39,7 +39,7 @@ def answer(words: Wording) -> list[Paragraph]:
     return [Paragraph(text, lead=lead) for lead, sentences in parts.items() if (text := " ".join(sentences))]
 
 
-def _result(words: Wording, order: list[str]) -> Iterator[str]:
+def _result(words: ReportContext, order: list[str]) -> Iterator[str]:
     headline, labels = words.analysis.headline, words.labels
     scale, overall, best = words.scale(headline), headline.overall, order[0]
     means, datasets = overall.means, overall.ranks.index.tolist()
@@ -85,7 +85,7 @@ def _result(words: Wording, order: list[str]) -> Iterator[str]:
         yield CAVEATS[words.learners[best].kind]
 
 
-def _on_one_dataset(words: Wording, order: list[str]) -> Iterator[str]:
+def _on_one_dataset(words: ReportContext, order: list[str]) -> Iterator[str]:
     headline, baseline = words.analysis.headline, words.analysis.baseline
     scale, dataset = words.scale(headline), headline.overall.ranks.index[0]
     tests = headline.t_tests.pairs if headline.t_tests else None
@@ -118,7 +118,7 @@ def _on_one_dataset(words: Wording, order: list[str]) -> Iterator[str]:
         yield "It compares the folds' own scores, not the pooled ones."
 
 
-def _tally_sentence(words: Wording, better: list[str], worse: list[str], n_tested: int) -> str:
+def _tally_sentence(words: ReportContext, better: list[str], worse: list[str], n_tested: int) -> str:
     tested = f"Of {count(n_tested, 'learner')} tested against the baseline, {words.baseline},"
     if not better and not worse:
         return f"{tested} none differs significantly from it."
@@ -143,7 +143,7 @@ def _within_reach(family: Family, alpha: float) -> bool:
     return bool(smallest) and min(smallest) * len(smallest) <= alpha
 
 
-def _over_datasets(words: Wording, order: list[str]) -> Iterator[str]:
+def _over_datasets(words: ReportContext, order: list[str]) -> Iterator[str]:
     headline, labels = words.analysis.headline, words.labels
     top = order[:2]
     if _find(headline, top) is None:
@@ -189,7 +189,7 @@ def _over_datasets(words: Wording, order: list[str]) -> Iterator[str]:
         )
 
 
-def _against_baseline(words: Wording) -> Iterator[str]:
+def _against_baseline(words: ReportContext) -> Iterator[str]:
     headline = words.analysis.headline
     family = headline.family(BASELINE)
     if family is None:
@@ -218,7 +218,7 @@ def _against_baseline(words: Wording) -> Iterator[str]:
         )
 
 
-def _settings(words: Wording) -> Iterator[str]:
+def _settings(words: ReportContext) -> Iterator[str]:
     """What each axis of the largest grids changes."""
     analysis = words.analysis
     axes = [family for family in analysis.headline.families if family.axis]
@@ -230,7 +230,7 @@ def _settings(words: Wording) -> Iterator[str]:
         yield f"{capital(words.axis_phrase(family))}{how_many}: {'; '.join(changes)}."
 
 
-def _change(words: Wording, measure: Measure, family: Family) -> str:
+def _change(words: ReportContext, measure: Measure, family: Family) -> str:
     def value(pair: Pair) -> str:
         return shorten(setting_text(words.learners[pair.a].grid.get(family.axis or "")))
 
@@ -254,7 +254,7 @@ def _change(words: Wording, measure: Measure, family: Family) -> str:
     return f"{measure.label} {text}" + (f", and stays within {words.rope}{in_(alike)} (Bayesian test)" if alike else "")
 
 
-def _limits(words: Wording, order: list[str]) -> Iterator[str]:
+def _limits(words: ReportContext, order: list[str]) -> Iterator[str]:
     headline = words.analysis.headline
     datasets = headline.overall.ranks.index.tolist()
     if len(words.learners) == 1:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from runner.analysis.curves import Curves
 from runner.report.charts.curves import draw_curves
-from runner.report.context import Wording, best_first
+from runner.report.context import ReportContext, best_first
 from runner.report.document import Block, Cell, Details, Figure, Paragraph, Section, Table, Value
 from runner.report.names import shorten
 from runner.report.sections.scores import learner_columns
@@ -22,7 +22,7 @@ def _where(curves: Curves) -> str:
     return f"on {shorten(names[0], 40)}" if len(names) == 1 else f"over {len(names)} datasets"
 
 
-def curve_sentences(words: Wording) -> Iterator[str]:
+def curve_sentences(words: ReportContext) -> Iterator[str]:
     """Who leads at the two ends of the curves."""
     curves, headline = words.analysis.curves, words.analysis.headline
     if curves is None or curves.means.empty:
@@ -39,7 +39,7 @@ def curve_sentences(words: Wording) -> Iterator[str]:
         yield left_out
 
 
-def curve_sections(words: Wording) -> list[Section]:
+def curve_sections(words: ReportContext) -> list[Section]:
     curves, headline = words.analysis.curves, words.analysis.headline
     if curves is None:
         return []

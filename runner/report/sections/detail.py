@@ -3,7 +3,7 @@
 import numpy as np
 
 from runner.analysis.classes import ClassDetail
-from runner.report.context import Wording, best_first
+from runner.report.context import ReportContext, best_first
 from runner.report.document import Block, Details, Paragraph, Section, Table, Value
 from runner.report.formats import number_cell
 from runner.report.names import shorten
@@ -16,7 +16,7 @@ MOST_CLASSES = 30
 PER_CLASS = {"precision": "Precision", "recall": "Recall", "f1": "F1", "auc": "ROC area"}
 
 
-def detail_sections(words: Wording) -> list[Section]:
+def detail_sections(words: ReportContext) -> list[Section]:
     analysis, headline, study = words.analysis, words.analysis.headline, words.study
     cells = sum(len(each.classes) * (min(len(each.classes), MOST_CLASSES) + 5) for each in study.datasets)
     everyone = len(study.learners) * len(study.datasets) <= MOST_MATRICES and len(study.learners) * cells <= MOST_CELLS
@@ -41,7 +41,7 @@ def detail_sections(words: Wording) -> list[Section]:
     return [Section("Confusion matrices" if len(study.datasets) == 1 else "Each dataset", blocks)] if blocks else []
 
 
-def _class_table(words: Wording, dataset: str, learner: str, detail: ClassDetail, weighted: bool) -> Table:
+def _class_table(words: ReportContext, dataset: str, learner: str, detail: ClassDetail, weighted: bool) -> Table:
     classes, counts = detail.confusion.index.tolist(), detail.confusion.to_numpy()
     digits = 0 if np.allclose(counts, counts.round()) else 1
     with_matrix = len(classes) <= MOST_CLASSES

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from runner.report.context import Wording, dataset_list
+from runner.report.context import ReportContext, dataset_list
 from runner.report.document import Block, Paragraph, Section, Table, Value
 from runner.report.names import shorten
 
@@ -19,7 +19,7 @@ def without_folders(text: str) -> str:
     return _FOLDERS.sub("", text)
 
 
-def failure_sections(words: Wording) -> list[Section]:
+def failure_sections(words: ReportContext) -> list[Section]:
     analysis = words.analysis
     gaps = [(100.0, gap) for gap in analysis.gaps]
     if analysis.curves:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import PureWindowsPath
 
-from runner.report.context import Wording, about
+from runner.report.context import ReportContext, about
 from runner.report.document import Block, Bullets, Cell, Details, Paragraph, Section, Table, Value
 from runner.report.formats import number_cell
 from runner.report.names import setting_text
@@ -22,7 +22,7 @@ MOST_OPEN_NOTES = 6
 MOST_WARNED = 50
 
 
-def caveats(words: Wording) -> list[str]:
+def caveats(words: ReportContext) -> list[str]:
     kinds = {learner.kind for learner in words.study.learners}
     return [text for kind, text in CAVEATS.items() if kind in kinds]
 
@@ -49,7 +49,7 @@ def _majority(dataset: DatasetInfo) -> Value:
     return number_cell(100 * max(dataset.class_counts) / total, 1) if total else None
 
 
-def dataset_sections(words: Wording) -> list[Section]:
+def dataset_sections(words: ReportContext) -> list[Section]:
     datasets = words.study.datasets
     varies = len({dataset.validation for dataset in datasets}) > 1
     columns: dict[str, list[Value]] = {
@@ -83,7 +83,7 @@ def _source(learner: LearnerInfo) -> str | None:
     return PureWindowsPath(learner.source).name or learner.source or None
 
 
-def learner_sections(words: Wording) -> list[Section]:
+def learner_sections(words: ReportContext) -> list[Section]:
     learners, labels = words.study.learners, words.labels
     columns: dict[str, list[Value]] = {
         "Learner": [labels[learner.name] for learner in learners],
@@ -105,7 +105,7 @@ def learner_sections(words: Wording) -> list[Section]:
     return [Section("Learners", blocks)] if blocks else []
 
 
-def selection_sections(words: Wording) -> list[Section]:
+def selection_sections(words: ReportContext) -> list[Section]:
     """What ``select = true`` chose."""
     choices: dict[str, dict[str, Counter[str]]] = {}
     for fit in words.study.fits:

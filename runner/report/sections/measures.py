@@ -6,7 +6,7 @@ from runner.analysis.families import BASELINE, by_entry
 from runner.analysis.measure import Measure
 from runner.report.charts.effects import Effect
 from runner.report.charts.tradeoff import Point, draw_tradeoff
-from runner.report.context import Wording, capital
+from runner.report.context import ReportContext, capital
 from runner.report.document import Block, Details, Figure, Paragraph, Section
 from runner.report.names import shorten
 from runner.report.sections.pairs import (
@@ -24,7 +24,7 @@ MOST_NAMED_POINTS = 12
 MOST_POINTS = 40
 
 
-def measure_sections(words: Wording) -> list[Section]:
+def measure_sections(words: ReportContext) -> list[Section]:
     analysis = words.analysis
     if not analysis.cells.complete:
         return []
@@ -40,12 +40,12 @@ def measure_sections(words: Wording) -> list[Section]:
     return sections
 
 
-def _ranking(words: Wording, measure: Measure) -> list[Block]:
+def _ranking(words: ReportContext, measure: Measure) -> list[Block]:
     table = ranking_table(words, measure, measure.t_tests) if measure.t_tests else None
     return [Details("Ranking by significant wins and losses", [table])] if table else []
 
 
-def _on_one_dataset(words: Wording, measure: Measure) -> list[Block]:
+def _on_one_dataset(words: ReportContext, measure: Measure) -> list[Block]:
     dataset = words.datasets[0]
     tests = baseline_tests(words, measure)[dataset]
     table = dataset_table(words, measure, dataset, tests)
@@ -61,7 +61,7 @@ def _on_one_dataset(words: Wording, measure: Measure) -> list[Block]:
     return blocks + _ranking(words, measure)
 
 
-def _over_datasets(words: Wording, measure: Measure) -> list[Block]:
+def _over_datasets(words: ReportContext, measure: Measure) -> list[Block]:
     is_headline = measure is words.analysis.headline
     parts: dict[str, list[Block]] = {"Ranks over the datasets": ranking_blocks(words, measure, measure.rankings[0])}
     if family := measure.family(BASELINE):
@@ -85,7 +85,7 @@ def _over_datasets(words: Wording, measure: Measure) -> list[Block]:
     return [scores_table(words, measure), *_ranking(words, measure), *tests]
 
 
-def _tradeoff(words: Wording, times: Measure) -> list[Block]:
+def _tradeoff(words: ReportContext, times: Measure) -> list[Block]:
     frame, headline = words.analysis.pareto, words.analysis.headline
     if frame is None or len(frame) < 2:
         return []

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from runner import __version__
 from runner.analysis.families import ALL_PAIRS, BASELINE, by_entry
 from runner.analysis.signed_rank import MOST_EXACT
-from runner.report.context import Wording
+from runner.report.context import ReportContext
 from runner.report.names import setting_text, shorten
 from runner.report.sections.inventory import caveats
 from runner.study import LearnerInfo
@@ -59,7 +59,7 @@ def references(text: str) -> list[str]:
     return [entry for (author, year), entry in REFERENCES.items() if re.search(rf"{author}\D{{0,50}}{year}", text)]
 
 
-def methods_paragraph(words: Wording) -> str:
+def methods_paragraph(words: ReportContext) -> str:
     """Only what was done in this study."""
     sentences = [*_design(words), *_tests(words), *caveats(words)]
     return " ".join([*sentences, f"The analysis was made with arff-runner {__version__}."])
@@ -81,7 +81,7 @@ def _describe(what: str, variants: list[LearnerInfo]) -> str:
     return f"{opening}{'; '.join(details)})" if details else what
 
 
-def _design(words: Wording) -> Iterator[str]:
+def _design(words: ReportContext) -> Iterator[str]:
     study, analysis = words.study, words.analysis
     methods: dict[str, list[LearnerInfo]] = {}
     for entry, variants in by_entry(study.learners).items():
@@ -135,7 +135,7 @@ def _design(words: Wording) -> Iterator[str]:
         )
 
 
-def _tests(words: Wording) -> Iterator[str]:
+def _tests(words: ReportContext) -> Iterator[str]:
     headline = words.analysis.headline
     pairs = [pair for family in headline.families for pair in family.pairs if pair.n]
     if pairs:

@@ -8,7 +8,7 @@ from runner.analysis.measure import Measure
 from runner.analysis.significance import pair_note
 from runner.report.charts.effects import Effect, draw_effects
 from runner.report.charts.matrix import MOST_WITH_FIGURES, Duel, draw_matrix
-from runner.report.context import Wording, capital, tally
+from runner.report.context import ReportContext, capital, tally
 from runner.report.document import Block, Cell, Details, Figure, Table, Value
 from runner.report.formats import number_cell, p_value
 from runner.report.names import shorten
@@ -16,20 +16,20 @@ from runner.report.names import shorten
 MOST_EFFECTS = 60
 
 
-def _subject(words: Wording, family: Family) -> str:
+def _subject(words: ReportContext, family: Family) -> str:
     if family.name == BASELINE:
         return f"each learner against the baseline, {words.baseline}"
     return "every pair of learners" if family.name == ALL_PAIRS else words.axis_phrase(family)
 
 
-def _keys(words: Wording, family: Family) -> tuple[list[str], list[list[Value]]]:
+def _keys(words: ReportContext, family: Family) -> tuple[list[str], list[list[Value]]]:
     """The leading columns of a family's tables, and their cells."""
     if family.name == BASELINE:
         return ["Learner"], [[words.labels[pair.a]] for pair in family.pairs]
     return ["Learner", "Against"], [[words.labels[pair.a], words.labels[pair.b]] for pair in family.pairs]
 
 
-def _remarks(words: Wording, family: Family) -> str:
+def _remarks(words: ReportContext, family: Family) -> str:
     """What the tests left out, or could not have shown."""
     remarks: dict[str, list[Pair]] = {}
     for pair in family.pairs:
@@ -55,7 +55,7 @@ def _interval_disagrees(pair: Pair, alpha: float) -> bool:
     return pair.ties > 0 and not math.isnan(low) and (pair.p <= alpha) == (low <= 0 <= high)
 
 
-def family_table(words: Wording, measure: Measure, family: Family) -> Table:
+def family_table(words: ReportContext, measure: Measure, family: Family) -> Table:
     scale, (columns, rows) = words.scale(measure), _keys(words, family)
     n_keys, n_tests = len(columns), sum(bool(pair.n) for pair in family.pairs)
     for row, pair in zip(rows, family.pairs, strict=True):
@@ -87,7 +87,7 @@ def family_table(words: Wording, measure: Measure, family: Family) -> Table:
     )
 
 
-def bayesian_blocks(words: Wording, measure: Measure, family: Family) -> list[Block]:
+def bayesian_blocks(words: ReportContext, measure: Measure, family: Family) -> list[Block]:
     """Nothing where the test was not made."""
     columns, keys = _keys(words, family)
     rows = []
@@ -108,7 +108,7 @@ def bayesian_blocks(words: Wording, measure: Measure, family: Family) -> list[Bl
     return [Details(f"Bayesian test: {alike} of {len(rows)} practically equivalent", [table])]
 
 
-def effects_figure(words: Wording, measure: Measure, effects: list[Effect], method: str) -> list[Block]:
+def effects_figure(words: ReportContext, measure: Measure, effects: list[Effect], method: str) -> list[Block]:
     """Nothing for fewer than two effects, which a table shows as well, or for more than fit a page."""
     if not 1 < len(effects) <= MOST_EFFECTS:
         return []
@@ -128,7 +128,7 @@ def effects_figure(words: Wording, measure: Measure, effects: list[Effect], meth
     return [Figure(f"effects {measure.name}", caption, draw, alt=alt)]
 
 
-def baseline_effects(words: Wording, measure: Measure, family: Family) -> list[Block]:
+def baseline_effects(words: ReportContext, measure: Measure, family: Family) -> list[Block]:
     pairs = [pair for pair in family.pairs if pair.n]
     if all(math.isnan(pair.median.low) for pair in pairs):
         return []
@@ -140,7 +140,7 @@ def baseline_effects(words: Wording, measure: Measure, family: Family) -> list[B
     return effects_figure(words, measure, effects, method)
 
 
-def all_pairs_blocks(words: Wording, measure: Measure) -> list[Block]:
+def all_pairs_blocks(words: ReportContext, measure: Measure) -> list[Block]:
     """The matrix, and the same tests as a folded table."""
     family = measure.family(ALL_PAIRS)
     if family is None or len(family.pairs) < 3:

@@ -7,7 +7,7 @@ from itertools import combinations
 from runner.analysis.measure import Measure
 from runner.analysis.ranks import Friedman, Ranking
 from runner.report.charts.ranks import draw_critical_difference
-from runner.report.context import Wording
+from runner.report.context import ReportContext
 from runner.report.document import Block, Details, Figure, Paragraph, Table, Value
 from runner.report.formats import number, number_cell
 from runner.report.names import shorten
@@ -17,7 +17,7 @@ MOST_IN_DIAGRAM = 60
 MOST_PAIRS_LISTED = 120
 
 
-def friedman_verdict(words: Wording, ranking: Ranking) -> str:
+def friedman_verdict(words: ReportContext, ranking: Ranking) -> str:
     """One sentence, for a ranking that was tested."""
     assert ranking.friedman
     p = words.p(ranking.friedman.deciding_p)
@@ -25,7 +25,7 @@ def friedman_verdict(words: Wording, ranking: Ranking) -> str:
     return f"Taken together, {_who(words, ranking)} {_verdict(ranking)} (Friedman's test{form}, {p})."
 
 
-def _deciding(words: Wording, test: Friedman) -> str:
+def _deciding(words: ReportContext, test: Friedman) -> str:
     if math.isinf(test.f):
         return f"every dataset gives the same order, and the exact test decides: {words.p(test.deciding_p)}"
     f = f"F({test.f_df[0]}, {test.f_df[1]}) = {number(test.f)}, {words.p(test.f_p)}"
@@ -38,7 +38,7 @@ def _verdict(ranking: Ranking) -> str:
     return "differ" if ranking.significant else "do not differ significantly"
 
 
-def _who(words: Wording, ranking: Ranking) -> str:
+def _who(words: ReportContext, ranking: Ranking) -> str:
     k = len(ranking.mean_ranks)
     if ranking.entry is not None:
         return f"the {k} variants of {shorten(ranking.entry)}"
@@ -47,7 +47,7 @@ def _who(words: Wording, ranking: Ranking) -> str:
     return f"the {k} learners"
 
 
-def ranking_blocks(words: Wording, measure: Measure, ranking: Ranking) -> list[Block]:
+def ranking_blocks(words: ReportContext, measure: Measure, ranking: Ranking) -> list[Block]:
     """Nothing where Friedman's test does not apply."""
     test, critical = ranking.friedman, ranking.critical_difference
     if test is None or critical is None:
@@ -88,7 +88,7 @@ def ranking_blocks(words: Wording, measure: Measure, ranking: Ranking) -> list[B
     return blocks
 
 
-def _diagram(words: Wording, measure: Measure, ranking: Ranking, critical: float, name: str) -> Figure:
+def _diagram(words: ReportContext, measure: Measure, ranking: Ranking, critical: float, name: str) -> Figure:
     labels = words.labels
     ranks = {labels[learner]: rank for learner, rank in ranking.mean_ranks.items()}
     cliques = [[labels[learner] for learner in group] for group in ranking.groups]

@@ -5,14 +5,14 @@ from typing import Any
 from runner.analysis.corrected_t import TTests
 from runner.analysis.families import by_entry
 from runner.analysis.measure import Measure
-from runner.report.context import Wording, capital, tally
+from runner.report.context import ReportContext, capital, tally
 from runner.report.document import Cell, Table, Value
 from runner.report.formats import number_cells
 from runner.report.names import shorten, variant_label
 from runner.words import count
 
 
-def learner_columns(words: Wording, learners: list[str]) -> tuple[list[str], list[str]]:
+def learner_columns(words: ReportContext, learners: list[str]) -> tuple[list[str], list[str]]:
     """Column headings and groups: a grid's variants stand under their entry's name."""
     entries = by_entry([words.learners[name] for name in learners])
     columns, groups = [], []
@@ -25,7 +25,7 @@ def learner_columns(words: Wording, learners: list[str]) -> tuple[list[str], lis
     return columns, groups
 
 
-def scores_table(words: Wording, measure: Measure) -> Table:
+def scores_table(words: ReportContext, measure: Measure) -> Table:
     """A row per dataset and a column per learner, over means, mean ranks and the count of marks."""
     scale, overall, tests = words.scale(measure), measure.overall, measure.t_tests
     values = measure.scores.values
@@ -67,7 +67,7 @@ def scores_table(words: Wording, measure: Measure) -> Table:
     return Table(measure.name, " ".join(filter(None, key)), ["Dataset", *columns], rows, footer, ["", *groups], note)
 
 
-def ranking_table(words: Wording, measure: Measure, tests: TTests) -> Table | None:
+def ranking_table(words: ReportContext, measure: Measure, tests: TTests) -> Table | None:
     """Weka's ranking: significant wins less significant losses."""
     if tests.ranking is None or len(tests.ranking) < 3:
         return None
@@ -83,7 +83,7 @@ def ranking_table(words: Wording, measure: Measure, tests: TTests) -> Table | No
     return Table(f"ranking {measure.name}", caption, ["Learner", "Wins less losses", "Wins", "Losses"], rows)
 
 
-def baseline_tests(words: Wording, measure: Measure) -> dict[str, dict[str, Any]]:
+def baseline_tests(words: ReportContext, measure: Measure) -> dict[str, dict[str, Any]]:
     """The corrected t-tests against the baseline, by dataset and learner."""
     found: dict[str, dict[str, Any]] = {name: {} for name in words.datasets}
     if measure.t_tests:
@@ -93,7 +93,7 @@ def baseline_tests(words: Wording, measure: Measure) -> dict[str, dict[str, Any]
     return found
 
 
-def dataset_table(words: Wording, measure: Measure, dataset: str, tests: dict[str, Any]) -> Table:
+def dataset_table(words: ReportContext, measure: Measure, dataset: str, tests: dict[str, Any]) -> Table:
     """A row per learner: its score on one dataset, the spread over the folds, and the test against the baseline."""
     scale, learners = words.scale(measure), list(words.learners)
     marks = measure.t_tests.marks.loc[dataset].to_dict() if measure.t_tests else {}

@@ -6,7 +6,7 @@ import numpy as np
 
 from runner.analysis.families import BASELINE
 from runner.analysis.measure import Measure
-from runner.report.context import Wording, about, best_first, dataset_list, tally
+from runner.report.context import ReportContext, about, best_first, dataset_list, tally
 from runner.report.document import Paragraph, Table
 from runner.report.formats import number_cells
 from runner.report.names import shorten
@@ -17,7 +17,7 @@ MOST_WARNINGS = 4
 HOLM = ", with Holm's correction,"
 
 
-def summary_table(words: Wording) -> Table | None:
+def summary_table(words: ReportContext) -> Table | None:
     """Best first. None where no learner has a score."""
     analysis, headline = words.analysis, words.analysis.headline
     overall = headline.overall
@@ -84,7 +84,7 @@ def _datasets_with_thin_folds(study: Study) -> list[str]:
     return [info.name for info in study.datasets if info.name in thin & split_up]
 
 
-def warnings(words: Wording) -> list[Paragraph]:
+def warnings(words: ReportContext) -> list[Paragraph]:
     """What could make the figures mislead."""
     study, gaps, texts = words.study, words.analysis.gaps, []
     if failed := sum(fit.status != "ok" for fit in study.all_fits):

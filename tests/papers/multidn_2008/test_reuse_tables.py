@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from runner.analysis.comparison import analyse
 from runner.papers.multidn_2008.reuse_tables import multidn_sections, scarce_answers
-from runner.report.context import Wording
+from runner.report.context import ReportContext
 from runner.report.document import Paragraph, walk
 from tests.analysis.studies import folds_of, grid, study_of, tables_of
 
@@ -68,7 +68,7 @@ def test_learning_curves_tell_at_which_shares_reuse_helps():
     (answer,) = (block.text for block in walk(found) if isinstance(block, Paragraph))
     assert answer.startswith("It helps significantly with First at 10%.")
     assert answer.endswith("95% interval for its mean difference lies between 0.00 and +1.00.")
-    assert [each.text for each in scarce_answers(Wording(study, analyse(study)))] == [answer]
+    assert [each.text for each in scarce_answers(ReportContext(study, analyse(study)))] == [answer]
 
 
 def test_one_dataset_gets_its_tables_but_no_finding():
