@@ -1,15 +1,22 @@
 """The base of every table in an experiment file, and the tables that several packages read."""
 
 from types import UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
-Metric = Literal[
-    "accuracy", "balanced_accuracy", "kappa", "mcc", "f1_macro", "f1_weighted", "precision_weighted", "recall_weighted",
-    "mcc_weighted", "auc", "log_loss", "brier", "mae", "rmse", "f1", "precision", "recall", "pr_auc",
-]  # fmt: skip
-ONE_CLASS_METRICS = ("f1", "precision", "recall", "pr_auc")
+from runner import metrics
+
+ONE_CLASS_METRICS = tuple(metric.name for metric in metrics.of_task("classification") if metric.one_class)
+
+
+def _known_metric(name: str) -> str:
+    if name.lower() not in metrics.names():
+        raise ValueError(f'is "{name}"; {metrics.suggest_metric(name)}')
+    return name.lower()
+
+
+MetricName = Annotated[str, AfterValidator(_known_metric)]
 
 
 def _as_declared(value: Any, annotation: Any) -> Any:
@@ -62,11 +69,21 @@ class Limits(Settings):
 DEFAULT_LIMITS = Limits()
 
 
+class Cost(Settings):
+    """What it costs to predict one class for a row of another. ``docs/imbalanced-classes.md`` has the rules."""
+
+    actual: str
+    predicted: str
+    cost: float
+    dataset: str | None = None
+
+
 class ReportOptions(Settings):
     """The ``[report]`` table. None of it causes a refit."""
 
     baseline: str | None = None
-    metrics: list[Metric] = Field(["accuracy"], min_length=1)
+    metrics: list[MetricName] = Field(["accuracy"], min_length=1)
+    costs: list[Cost] = []
     predictions: bool = False
     aggregate: Literal["mean", "pooled"] = "mean"
     alpha: float = Field(0.05, gt=0, lt=1)

@@ -83,8 +83,9 @@ class Predictions:
     scores: np.ndarray | None = None
     """Decision scores of the same shape, which ``auc`` prefers."""
     weights: np.ndarray | None = None
-    training_mean: float | None = None
-    """For a numeric class, its weighted mean in the training rows, with which relative errors compare."""
+    training_mean: float | np.ndarray | None = None
+    """For a numeric class, its weighted mean in the training rows, with which relative errors compare. Pooled folds
+    have one per row."""
 
 
 @dataclass(frozen=True, kw_only=True)

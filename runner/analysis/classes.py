@@ -27,7 +27,7 @@ def class_detail(fits: list[Fit], dataset: DatasetInfo) -> ClassDetail | None:
     parts = [fit.predictions for fit in fits if fit.predictions]
     if len(parts) < len(fits) or not any(len(part.actual) for part in parts):
         return None
-    rows, k, _ = scorable(pool(parts), dataset)
+    rows, k, *_ = scorable(pool(parts), dataset)
     classes = dataset.classes or [str(number + 1) for number in range(k)]
     repeats, stack = len({fit.repeat for fit in fits}), Stack([rows], k)
     cells = stack.actual[0] * k + np.maximum(rows.predicted, 0)

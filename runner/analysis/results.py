@@ -3,24 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from runner.metrics.classification import METRICS, Scorable, score_all
-from runner.study import DatasetInfo, Predictions, Study
+from runner.metrics import scorable, score_all
+from runner.study import Study
 
 COLUMNS = (
     "dataset", "learner", "kind", "repeat", "fold", "status", "n_train", "n_test", "n_correct", "accuracy",
     "prepare_seconds", "fit_seconds", "predict_seconds", "calls", "complexity", "error",
-    *(name for name in METRICS if name != "accuracy"), "positive", "learning_seconds", "share",
+    "balanced_accuracy", "kappa", "mcc", "f1_macro", "f1_weighted", "precision_weighted", "recall_weighted",
+    "mcc_weighted", "auc", "log_loss", "brier", "mae", "rmse", "f1", "precision", "recall", "pr_auc", "positive",
+    "learning_seconds", "share",
 )  # fmt: skip
-
-
-def scorable(predictions: Predictions, dataset: DatasetInfo) -> Scorable:
-    """Add the number of classes, which the predictions tell if the source names none, and the positive class."""
-    if dataset.classes:
-        positive = dataset.classes.index(dataset.positive) if dataset.positive in dataset.classes else None
-        return Scorable(predictions, len(dataset.classes), positive)
-    if predictions.probabilities is not None:
-        return Scorable(predictions, predictions.probabilities.shape[1])
-    return Scorable(predictions, 1 + int(max(predictions.actual.max(initial=0), predictions.predicted.max(initial=0))))
 
 
 def results_frame(study: Study) -> pd.DataFrame:
@@ -32,7 +24,10 @@ def results_frame(study: Study) -> pd.DataFrame:
     datasets = {dataset.name: dataset for dataset in study.datasets}
     kinds = {learner.name: learner.kind for learner in study.learners}
     numbers = score_all(
-        [scorable(f.predictions, datasets[f.dataset]) if f.predictions and f.status == "ok" else None for f in fits]
+        scorable(f.predictions, datasets[f.dataset], study.options.costs)
+        if f.predictions and f.status == "ok"
+        else None
+        for f in fits
     )
     for name in ("n_train", "n_test", "prepare_seconds", "fit_seconds", "predict_seconds", "share"):
         numbers[name] = np.array([getattr(fit, name) for fit in fits], dtype=float)

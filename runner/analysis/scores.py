@@ -157,7 +157,11 @@ class Cells:
         joined = []
         for (_, dataset, _), rows in repeats.items():
             parts = [found for position in rows if (found := self.all_fits[position].predictions)]
-            joined.append(scorable(pool(parts), datasets[dataset]) if len(parts) == len(rows) > 1 else None)
+            joined.append(
+                scorable(pool(parts), datasets[dataset], self.study.options.costs)
+                if len(parts) == len(rows) > 1
+                else None
+            )
         figures = score_all(joined)
         given = {name: self.results[name].to_numpy(dtype=float) for name in (*METRICS, "n_test")}
         for number, rows in enumerate(repeats.values()):

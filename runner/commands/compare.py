@@ -3,7 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING
 
 from runner.errors import InputError, suggest
 from runner.words import count
@@ -90,11 +90,11 @@ def _read(path: Path, args: Namespace) -> "Study":
 
 
 def _metrics(text: str | None) -> list[str]:
-    from runner.settings import Metric
+    from runner import metrics
 
     names = (text or "").lower().replace(",", " ").split()
-    if unknown := [name for name in names if name not in get_args(Metric)]:
-        raise InputError(f'--metrics has "{unknown[0]}"; {suggest(unknown[0], get_args(Metric))}')
+    if unknown := [name for name in names if name not in metrics.names()]:
+        raise InputError(f'--metrics has "{unknown[0]}"; {metrics.suggest_metric(unknown[0])}')
     return list(dict.fromkeys(names))
 
 

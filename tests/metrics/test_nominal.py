@@ -9,10 +9,11 @@ from pytest import approx
 from sklearn import metrics as sk
 
 from runner.analysis.classes import class_detail
-from runner.metrics.classification import METRICS, Scorable, score, score_all
+from runner.metrics import Scorable, of_task, score, score_all
 from runner.study import DatasetInfo, Fit, Predictions
 from tests.analysis.studies import hard
 
+METRICS = [metric.name for metric in of_task("classification") if metric.name != "cost"]
 WEKA = {
     "n_correct": "Number_correct", "accuracy": "Percent_correct", "kappa": "Kappa_statistic",
     "mae": "Mean_absolute_error", "rmse": "Root_mean_squared_error", "precision": "IR_precision", "recall": "IR_recall",
@@ -62,7 +63,7 @@ def test_weighted_rows_give_the_figures_that_weka_prints(fixtures):
     averages = {"precision_weighted": 0.766, "f1_weighted": 0.756, "mcc_weighted": 0.654, "auc": 0.912}
     assert {name: round(score(name, found, 3), 4) for name in summary} == summary
     assert {name: round(score(name, found, 3), 3) for name in averages} == averages
-    assert score("n_correct", found, 3) == (actual == predicted).sum()
+    assert score_all([Scorable(found, 3)])["n_correct"] == (actual == predicted).sum()
     detail = class_detail([Fit("d", "L", predictions=found)], DatasetInfo("d", classes=["a", "b", "c"]))
     assert detail.confusion.to_numpy().tolist() == [[13.75, 0, 0.75], [3.75, 6, 2], [0.5, 2, 10]]
     assert detail.per_class.loc["b"].round(3).tolist() == [11.75, 0.511, 0.074, 0.750, 0.608, 0.496, 0.849, 0.732]
@@ -91,7 +92,7 @@ def test_metrics_equal_scikit_learns(seed, n_rows, k):
 
 
 def test_fits_scored_together_get_what_they_get_alone(monkeypatch):
-    monkeypatch.setattr("runner.metrics.classification._STACK_CELLS", 200)
+    monkeypatch.setattr("runner.metrics.scoring._STACK_CELLS", 200)
     fits = [Scorable(random_predictions(i, 20 + i % 2, 2 + i % 3), 2 + i % 3, i % 2) for i in range(40)]
     fits += [None, Scorable(hard([], []), 2), Scorable(hard([0, 1] * 10, [1] * 20), 2, 0)]
     together = pd.DataFrame(score_all(fits))

@@ -7,6 +7,7 @@ from runner.analysis.families import find_baseline
 from runner.datasets.text import read_text
 from runner.errors import InputError, suggest
 from runner.experiment.file.reader import ExperimentFile
+from runner.metrics import cost_matrix, cost_problem
 from runner.settings import ONE_CLASS_METRICS
 from runner.study import Study
 
@@ -37,6 +38,8 @@ def read_attachments(file: ExperimentFile, study: Study) -> tuple[dict[str, str]
         raise file.error(("report", "networks"), 'draws the networks of a learner of kind "multidn", and there is none')
     if problem := lacks_positive(study):
         raise file.error(("report", "metrics"), problem)
+    if problem := cost_problem(options.costs, study.datasets):
+        raise file.error(("report", "costs"), problem)
     return published, weka_results
 
 
@@ -48,6 +51,10 @@ def lacks_positive(study: Study) -> str:
             example = lacking[0].classes[-1] if lacking[0].classes else "…"
             advice = f'give dataset "{lacking[0].name}" one, such as positive = "{example}"'
             return f'has "{metric}", which is about one class; {advice}'
+    unpriced = [info for info in study.datasets if not cost_matrix(study.options.costs, info.name, info.classes)]
+    if "cost" in study.options.metrics and unpriced:
+        example = '{ actual = "…", predicted = "…", cost = 5 }'
+        return f'has "cost", but no costs apply to dataset "{unpriced[0].name}"; add costs = [{example}] to [report]'
     return ""
 
 
