@@ -26,6 +26,10 @@ if TYPE_CHECKING:
 
 ABSENT = "–"
 
+Level = Literal["short", "detail", "files"]
+"""Level "short" is report.md, and what report.html opens on. "detail" is details.md, and a view of its own in
+report.html. "files" is on no page: only its ``tables/*.tex`` and ``figures/*`` are written."""
+
 
 @dataclass(frozen=True, slots=True)
 class Cell:
@@ -165,6 +169,8 @@ class Section:
 
     title: str
     blocks: "Sequence[Block]"
+    level: Level = "short"
+    """Where a section of the document goes. A subsection goes where its section does."""
 
 
 Block = Section | Details | Paragraph | Bullets | Code | Link | Table | Figure
@@ -175,6 +181,9 @@ class Document:
     title: str
     subtitle: str
     sections: Sequence[Section] = field(default_factory=list)
+
+    def at(self, level: Level) -> list[Section]:
+        return [section for section in self.sections if section.level == level]
 
 
 def walk(blocks: Iterable[Block]) -> Iterator[Block]:

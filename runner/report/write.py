@@ -74,6 +74,6 @@ def format_document(document: Document) -> dict[str, str | bytes]:
     pictures = {catalogue[figure].name: render(figure, catalogue[figure].name) for figure in catalogue.figures}
     for name, picture in pictures.items():
         files |= {f"figures/{name}.svg": picture.svg, f"figures/{name}.pdf": picture.pdf}
-    files["report.md"] = format_markdown(document, catalogue)
+    files |= format_markdown(document, catalogue)
     files[PAGE] = format_page(document, catalogue, pictures)
     return files

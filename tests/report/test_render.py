@@ -46,7 +46,7 @@ def everywhere(text):
 
 
 def on_github(document):
-    markdown = format_markdown(document, Catalogue(document))
+    markdown = format_markdown(document, Catalogue(document))["report.md"]
     return Texts(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(markdown))
 
 

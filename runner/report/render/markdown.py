@@ -42,13 +42,23 @@ def escape(text: str) -> str:
     return re.sub("<(?![ =])", "&lt;", _MARKUP.sub(r"\\\g<0>", " ".join(text.split())))
 
 
-def format_markdown(document: Document, catalogue: Catalogue) -> str:
-    contents = " · ".join(f"[{escape(section.title)}](#{_anchor(section.title)})" for section in document.sections[1:])
-    parts = [_heading(document.title, 1), _line(document.subtitle)]
-    parts += _blocks(document.sections[:1], catalogue, 2)
-    parts += [f"**Contents:** {contents}"] if contents else []
-    parts += _blocks(document.sections[1:], catalogue, 2)
-    return "\n\n".join(filter(None, parts)) + "\n"
+def format_markdown(document: Document, catalogue: Catalogue) -> dict[str, str]:
+    """Write report.md and, if there are details, details.md."""
+    details = document.at("detail")
+    pages = {"report.md": [_heading(document.title, 1), _line(document.subtitle)]}
+    pages["report.md"] += _blocks(document.at("short"), catalogue, 2)
+    if details:
+        pages["report.md"] += ["---", f"**More in [details.md](details.md):** {_contents(details, 'details.md')}"]
+        pages["details.md"] = [
+            _heading(f"{document.title}: details", 1),
+            f"The short report is [report.md](report.md). **Contents:** {_contents(details, '')}",
+            *_blocks(details, catalogue, 2),
+        ]
+    return {name: "\n\n".join(filter(None, parts)) + "\n" for name, parts in pages.items()}
+
+
+def _contents(sections: Iterable[Section], page: str) -> str:
+    return " · ".join(f"[{escape(section.title)}]({page}#{_anchor(section.title)})" for section in sections)
 
 
 def _anchor(title: str) -> str:
