@@ -23,7 +23,7 @@ import numpy as np
 import pandas as pd
 
 from runner import MultiDN, read_arff
-from runner.learners.kinds import KINDS
+from runner.schemes.registry import KINDS
 
 MOST_RATIO = 13
 MOST_MB = 2000

@@ -7,9 +7,9 @@ import time
 
 import numpy as np
 
-from runner.datasets.problem import to_problem
 from runner.datasets.reading import read_data
 from runner.datasets.sources.builtin import UCI
+from runner.datasets.to_table import to_problem
 from runner.filters.views import fit_encoder
 from runner.resampling.folds import make_splits
 

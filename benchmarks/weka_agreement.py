@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 from weka_side import PAIRS, Pair, builtin, run_ours, run_weka
 
-from runner.datasets.arrays import Problem
-from runner.datasets.problem import to_problem
 from runner.datasets.reading import read_arff
 from runner.datasets.sources.builtin import UCI
+from runner.datasets.table import Problem
+from runner.datasets.to_table import to_problem
 
 ALTERED = ("autos", "balance", "breast-cancer", "diabetes", "ecoli", "heart", "hepatitis", "vote", "vowel", "wine")
 

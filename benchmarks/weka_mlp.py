@@ -14,9 +14,9 @@ import numpy as np
 import pandas as pd
 from weka_side import PAIRS, builtin, run_ours, true_classes
 
-from runner.datasets.problem import to_problem
 from runner.datasets.reading import read_arff
 from runner.datasets.sources.builtin import BUILTIN
+from runner.datasets.to_table import to_problem
 
 
 def main() -> None:

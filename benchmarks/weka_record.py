@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from weka_side import PAIRS, run_weka
 
-from runner.datasets.problem import to_problem
 from runner.datasets.reading import read_arff
+from runner.datasets.to_table import to_problem
 
 FOLDER = Path(__file__).parent.parent / "tests" / "fixtures" / "classic"
 

@@ -14,13 +14,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from runner.datasets.arrays import Problem
-from runner.datasets.problem import to_problem
 from runner.datasets.sources.entries import load
 from runner.datasets.spec import DatasetSpec
+from runner.datasets.table import Problem
+from runner.datasets.to_table import to_problem
 from runner.filters.views import fit_encoder
-from runner.learners.kinds import KINDS
 from runner.resampling.folds import make_splits
+from runner.schemes.registry import KINDS
 
 
 class Pair(NamedTuple):

@@ -10,9 +10,9 @@ from typing import Generic, TypeVar
 from runner.datasets.reading import read_arff
 from runner.datasets.sources.builtin import BUILTIN, UCI
 from runner.errors import InputError, suggest
-from runner.learners.kinds import KINDS
+from runner.schemes.lines import format_scheme, normalise
+from runner.schemes.registry import KINDS
 from runner.study import DatasetInfo, LearnerInfo, Study
-from runner.weka.schemes import format_scheme, normalise
 
 Info = TypeVar("Info", DatasetInfo, LearnerInfo)
 

@@ -12,8 +12,8 @@ from pydantic import ValidationError
 from scipy import sparse
 
 from runner.datasets.dataset import Attribute, Dataset
-from runner.datasets.problem import encode_frame, to_frame
 from runner.datasets.spec import DatasetSpec
+from runner.datasets.to_table import encode_frame, to_frame
 from runner.emm import tasks
 from runner.emm.descriptions import parse
 from runner.emm.findings import as_frame, assemble

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from runner.datasets.dataset import Attribute, Dataset
-from runner.datasets.problem import encode_frame
 from runner.datasets.spec import DatasetSpec
+from runner.datasets.to_table import encode_frame
 from runner.digest import digest
 from runner.emm.conditions import Descriptors
 from runner.emm.descriptions import describe, parse

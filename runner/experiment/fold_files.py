@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from runner.datasets.arff.writer import format_arff
-from runner.datasets.arrays import Problem, View
 from runner.datasets.dataset import Attribute, Dataset, Split
-from runner.datasets.problem import to_frame
+from runner.datasets.table import Problem, View
+from runner.datasets.to_table import to_frame
 from runner.experiment.prepared import Fold
 
 

@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from runner.datasets.arrays import Problem, View
 from runner.datasets.dataset import Split
+from runner.datasets.table import Problem, View
 from runner.filters.views import fit_encoder
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from runner.digest import digest
 from runner.learners.adapters.components import Component, Reference
-from runner.learners.kinds import KINDS
+from runner.schemes.registry import KINDS
 from runner.settings import ONE_CLASS_METRICS
 
 PIPELINE_VERSION = 1
@@ -90,7 +90,7 @@ class Recipe:
     def code_digest(self) -> str:
         """The versions of all the code that decides its results."""
         from runner.filters import views as encoding
-        from runner.weka import jar
+        from runner.learners.adapters import java as jar
 
         own = [KINDS[leaf.kind].load().version for leaf in self.leaves() if leaf.kind in KINDS]
         jars = [(leaf.jar.digest, jar.VERSION) for leaf in self.leaves() if leaf.jar]

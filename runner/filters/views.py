@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from runner.datasets.arrays import Problem, View
+from runner.datasets.table import Problem, View
 from runner.filters.binning import bin_labels, mdl_cuts
 from runner.kernels import kernel
 from runner.words import quoted_listing

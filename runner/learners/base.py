@@ -11,12 +11,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from runner.datasets.arrays import View
-from runner.datasets.problem import encode_frame
+from runner.datasets.table import View
+from runner.datasets.to_table import encode_frame
 from runner.errors import InputError, suggest
 from runner.filters.views import fit_encoder
 from runner.learners.inputs import as_frame, encode_classes, encode_weights
-from runner.learners.kinds import KINDS
+from runner.schemes.registry import KINDS
 
 
 class Output(NamedTuple):

@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
-from runner.datasets.arrays import Problem
 from runner.datasets.dataset import Split
+from runner.datasets.table import Problem
 from runner.errors import InputError
 from runner.kernels import kernel
 from runner.resampling.groups import deal_groups, entry_percents

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from runner.errors import InputError, suggest
-from runner.weka.options import number_or_text, split_options
+from runner.schemes.words import number_or_text, split_options
 
 Changes = dict[str, float | str | bool]
 """The options that differ from Weka's defaults and can change a result, by class and option: ``{"J48 -M": 5.0}``."""

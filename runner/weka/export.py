@@ -12,11 +12,11 @@ from runner.comparing.matching import scheme_of
 from runner.datasets.arff.writer import format_arff
 from runner.datasets.dataset import Attribute, Dataset
 from runner.metrics.classification import Scorable, score_all
+from runner.schemes.lines import split_scheme
+from runner.schemes.words import join_options
 from runner.settings import ONE_CLASS_METRICS
 from runner.study import Fit, Predictions, Study
 from runner.weka.columns import FIRST_CLASS, FOLD_FAMILY, METRIC_OF, OUR_VERSION
-from runner.weka.options import join_options
-from runner.weka.schemes import split_scheme
 
 _FIRST_CLASS = {column: metric for column, metric in METRIC_OF.items() if metric in ONE_CLASS_METRICS} | {
     "Matthews_correlation": "mcc",

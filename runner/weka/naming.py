@@ -7,9 +7,9 @@ from pathlib import PurePath
 
 from runner.datasets.sources.builtin import BUILTIN
 from runner.errors import InputError
+from runner.schemes.lines import normalise, split_scheme
 from runner.study import LearnerInfo
 from runner.weka.catalogue import CLASSIFIERS, look_up
-from runner.weka.schemes import normalise, split_scheme
 
 UNNAMED = "unnamed dataset"
 

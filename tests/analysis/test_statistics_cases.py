@@ -11,7 +11,7 @@ from runner.analysis.comparison import analyse
 from runner.analysis.ranks import indistinct_groups, nemenyi_q
 from runner.analysis.signed_rank import holm, wilcoxon
 from runner.datasets.arff.reader import parse_arff
-from runner.datasets.problem import to_problem
+from runner.datasets.to_table import to_problem
 from runner.errors import InputError
 from runner.metrics.classification import score
 from runner.resampling.folds import make_splits

@@ -8,9 +8,9 @@ import pytest
 from scipy.special import gammaln
 from scipy.stats import chi2, chi2_contingency
 
-from runner.datasets.problem import to_problem
 from runner.datasets.reading import read_arff
 from runner.datasets.sources.builtin import BUILTIN
+from runner.datasets.to_table import to_problem
 
 
 def tables(X, cards, weights, target, candidate, given):

@@ -1,7 +1,7 @@
 import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
-from runner.learners.kinds import KINDS
+from runner.schemes.registry import KINDS
 
 NOT_AS_REPEATED_ROWS = {
     "knn": "a weight multiplies a neighbour's vote, and adds no neighbours",

@@ -10,7 +10,7 @@ import tomli_w
 
 from runner import MultiDN, read_arff, read_data, run_experiment
 from runner.datasets.arff.writer import format_arff
-from runner.learners.kinds import KINDS
+from runner.schemes.registry import KINDS
 
 SETTINGS = {kind: {} for kind in KINDS} | {"mlp": {"random_state": 1, "epochs": 20}}
 CASES = {"mixed": ("labor", False), "mixed-weighted": ("labor", True), "nominal-weighted": ("breast-cancer", True)}

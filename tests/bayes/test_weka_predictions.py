@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from runner import TAN, NaiveBayes, ZeroR, read_arff
-from runner.datasets.problem import to_problem
+from runner.datasets.to_table import to_problem
 from runner.filters.views import fit_encoder
 from runner.resampling.folds import make_splits
 

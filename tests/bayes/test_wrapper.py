@@ -9,7 +9,7 @@ from sklearn.model_selection import GridSearchCV
 
 from runner import KDB, TAN, InputError, MultiDN, NaiveBayes, ZeroR
 from runner.filters.views import fit_encoder
-from runner.learners.kinds import KINDS
+from runner.schemes.registry import KINDS
 
 ROWS = [["sun", 30.5, True], ["rain", 12, False], ["sun", None, True], [None, 14, False], ["fog", 9, True]] * 4
 PLAY = ["yes", "no", "yes", "no", "no"] * 4

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from benchmarks.weka_side import PAIRS, run_ours
-from runner.datasets.problem import to_problem
 from runner.datasets.reading import read_arff
+from runner.datasets.to_table import to_problem
 
 
 def labels(*kinds):

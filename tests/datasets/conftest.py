@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from runner.datasets.arrays import Problem
-from runner.datasets.problem import to_problem
 from runner.datasets.reading import read_arff
+from runner.datasets.table import Problem
+from runner.datasets.to_table import to_problem
 
 
 @pytest.fixture(scope="session")

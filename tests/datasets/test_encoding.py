@@ -10,8 +10,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder
 
-from runner.datasets.arrays import View
 from runner.datasets.sources.builtin import BUILTIN
+from runner.datasets.table import View
 from runner.filters import binning
 from runner.filters import views as encoding
 from runner.filters.views import bin_whole_dataset, fit_encoder

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.neighbors import KNeighborsClassifier
 
-from runner.datasets.problem import to_problem
 from runner.datasets.reading import read_arff
 from runner.datasets.sources.builtin import BUILTIN
+from runner.datasets.to_table import to_problem
 from runner.errors import InputError
 from runner.resampling.folds import inner_splits, make_splits, subsample
 

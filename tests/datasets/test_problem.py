@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 
 from runner.datasets.arff.reader import parse_arff
 from runner.datasets.dataset import Split
-from runner.datasets.problem import encode_frame, to_frame, to_problem
+from runner.datasets.to_table import encode_frame, to_frame, to_problem
 from runner.errors import InputError
 from runner.resampling.folds import make_splits
 

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from scipy.stats import ks_2samp
 
-from runner.datasets.problem import to_problem
 from runner.datasets.reading import read_arff, read_data
 from runner.datasets.sources.builtin import BUILTIN, MULTILABEL, UCI
+from runner.datasets.to_table import to_problem
 from runner.shipped import DATA
 
 SHAPES = {

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 
 from runner import read_data
 from runner.errors import InputError
-from runner.experiment.outside import Labels
+from runner.learners.adapters.outside import Labels
 
 HEAD = 'datasets = ["builtin:iris"]\n[validation]\nfolds = 3\n'
 NB = '[[learners]]\nkind = "naive_bayes"\n'

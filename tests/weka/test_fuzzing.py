@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from runner.analysis.results import results_frame
 from runner.datasets.text import read_text
 from runner.errors import InputError
+from runner.schemes.lines import format_scheme, normalise, parse_scheme
 from runner.weka.readers.sources import parse_source
-from runner.weka.schemes import format_scheme, normalise, parse_scheme
 
 PIECES = [
     *"\n ,;|?*'\"\\():=+-09",

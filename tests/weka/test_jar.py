@@ -8,7 +8,7 @@ import pytest
 from runner.api import run_experiment
 from runner.datasets.reading import read_arff
 from runner.errors import InputError
-from runner.weka.jar import WekaError, check_scheme, run_scheme
+from runner.learners.adapters.java import WekaError, check_scheme, run_scheme
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from runner.errors import InputError
-from runner.learners.kinds import KINDS
-from runner.weka.options import join_options, split_options
-from runner.weka.schemes import format_scheme, normalise, parse_scheme
+from runner.schemes.lines import format_scheme, normalise, parse_scheme
+from runner.schemes.registry import KINDS
+from runner.schemes.words import join_options, split_options
 
 SEARCH = r'-A "weka.core.neighboursearch.LinearNNSearch -A \"weka.core.EuclideanDistance -R first-last\""'
 SMO = "weka.classifiers.functions.SMO -C 1.0 -L 0.001 -P 1.0E-12 -N 0 -V -1 -W 1"

@@ -9,21 +9,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from runner.datasets.arrays import Problem
 from runner.datasets.dataset import Split
+from runner.datasets.table import Problem
 from runner.digest import digest
 from runner.errors import InputError
-from runner.experiment import outside, steps
 from runner.experiment.execution.task import Outcome
 from runner.experiment.fold_files import as_datasets
 from runner.experiment.prepared import Fold, cpu_seconds
 from runner.experiment.recipe import Recipe, Selection
+from runner.learners.adapters import java as jar
+from runner.learners.adapters import outside, steps
 from runner.learners.adapters.components import explain, importable
-from runner.learners.kinds import KINDS
 from runner.metrics import classification as metrics
 from runner.resampling.folds import inner_splits
+from runner.schemes.registry import KINDS
 from runner.study import Predictions
-from runner.weka import jar
 
 
 class FitJob(NamedTuple):

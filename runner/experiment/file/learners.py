@@ -15,11 +15,11 @@ from runner.experiment.file.reader import ExperimentFile, Location
 from runner.experiment.file.schema import LearnerEntry
 from runner.experiment.recipe import Jar, Recipe, Selection
 from runner.learners.adapters.components import Component, Reference, explain, importable, parameters, resolve
-from runner.learners.kinds import KINDS
+from runner.schemes import lines as schemes
+from runner.schemes.registry import KINDS
+from runner.schemes.words import join_options
 from runner.settings import Settings
 from runner.study import LearnerInfo
-from runner.weka import schemes
-from runner.weka.options import join_options
 
 _NOT_IN_GRID = {"name", "kind", "jar", "select", "inner_folds"}
 _OTHER_NAMES = {"j48": "c45", "ibk": "knn", "smo": "svm", "nb": "naive_bayes", "multilayerperceptron": "mlp"}
@@ -197,7 +197,7 @@ class _Entry:
         if kind == "weka":
             with self._blame(("weka",), table["weka"]):
                 if jar:
-                    from runner.weka.jar import check_scheme
+                    from runner.learners.adapters.java import check_scheme
 
                     scheme, options = check_scheme(Path(jar.path), table["weka"])
                     settings = {"line": join_options([scheme, *options])}

@@ -6,10 +6,10 @@ from pathlib import Path
 import tomli_w
 
 from runner.datasets.dataset import Dataset
-from runner.datasets.problem import to_problem
 from runner.datasets.sources import entries as sources
 from runner.datasets.spec import DatasetSpec
 from runner.datasets.summary import suspicions
+from runner.datasets.to_table import to_problem
 from runner.errors import InputError
 
 _DATA_FILES = (".arff", ".csv", ".tsv", ".xlsx", ".dat")

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from runner.datasets.arrays import Problem
 from runner.datasets.dataset import Dataset, Split
-from runner.datasets.problem import to_problem
 from runner.datasets.spec import DatasetSpec
+from runner.datasets.table import Problem
+from runner.datasets.to_table import to_problem
 from runner.digest import digest
 from runner.errors import InputError, suggest
 from runner.experiment.execution.fitting import seed_from

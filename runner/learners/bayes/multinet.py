@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from runner.datasets.arrays import View
+from runner.datasets.table import View
 from runner.learners.base import Classifier, Output
 from runner.learners.rules.zero_r import class_prior
 from runner.networks.counting import Sample, make_sample

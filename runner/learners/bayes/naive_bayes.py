@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from runner.datasets.arrays import View
+from runner.datasets.table import View
 from runner.kernels import kernel
 from runner.learners.base import Classifier, Output
 from runner.learners.rules.zero_r import class_prior

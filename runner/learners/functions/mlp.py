@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from runner.datasets.arrays import View
+from runner.datasets.table import View
 from runner.filters.views import fit_encoder
 from runner.kernels import kernel
 from runner.learners.base import Classifier, Output

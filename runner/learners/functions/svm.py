@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.svm import SVC
 
-from runner.datasets.arrays import View
+from runner.datasets.table import View
 from runner.errors import InputError
 from runner.learners.base import Classifier, Output
 from runner.learners.functions.svm_dual import products, solve

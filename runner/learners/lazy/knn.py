@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from runner.datasets.arrays import View
+from runner.datasets.table import View
 from runner.kernels import kernel
 from runner.learners.base import Classifier, Output
 

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.utils import Tags
 
-from runner.datasets.arrays import View
+from runner.datasets.table import View
 from runner.learners.base import Classifier, Output
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from runner.datasets.arrays import View
+from runner.datasets.table import View
 from runner.learners.base import Classifier, Output
 from runner.learners.trees.c45_splits import EPSILON, entropy_terms
 from runner.learners.trees.c45_tree import LEAF, Tree, classify, grow, prune

@@ -3,12 +3,12 @@
 import re
 
 from runner.errors import InputError
+from runner.schemes.lines import split_scheme
+from runner.schemes.words import join_options
 from runner.settings import ONE_CLASS_METRICS, ReportOptions
 from runner.study import DatasetInfo, Fit, Study
 from runner.weka.columns import FIRST_CLASS, METRIC_OF
 from runner.weka.naming import unused_name, weka_learner
-from runner.weka.options import join_options
-from runner.weka.schemes import split_scheme
 
 HEADER = re.compile(r"^Tester:[ \t]+weka\.", re.MULTILINE)
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from runner.errors import InputError
 from runner.metrics.classification import score
+from runner.schemes.words import unescape
 from runner.study import DatasetInfo, Fit, Predictions, SplitScheme, Study
 from runner.weka.naming import Hints, guess_names
-from runner.weka.options import unescape
 
 HEADER = re.compile(r"""^[ \t"]*inst#[\s",;]+actual[\s",;]+predicted\b.*""", re.MULTILINE | re.IGNORECASE)
 

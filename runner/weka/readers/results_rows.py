@@ -7,7 +7,7 @@ import pandas as pd
 
 from runner.datasets.arff.reader import parse_arff
 from runner.errors import InputError
-from runner.weka.options import spell, unescape
+from runner.schemes.words import spell, unescape
 
 HEADER = re.compile(r"""^[^\n]*?\bKey_(?:Dataset|Run|Scheme)["']? *+([,;\t|])""", re.MULTILINE | re.IGNORECASE)
 

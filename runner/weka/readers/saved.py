@@ -12,11 +12,11 @@ from runner.datasets.sources.file_names import stem
 from runner.datasets.text import decode, read_bytes
 from runner.datasets.xml_scan import scan_xml
 from runner.errors import InputError
+from runner.schemes.lines import normalise, parse_scheme
+from runner.schemes.words import join_options, number_or_text
 from runner.settings import DEFAULT_LIMITS
 from runner.weka.naming import unused_name
-from runner.weka.options import join_options, number_or_text
 from runner.weka.readers.sources import JAVA_MAGIC
-from runner.weka.schemes import normalise, parse_scheme
 
 _SAVE_AS_XML = (
     "open it in the Experimenter's Setup tab, choose Save…, and pick the file type "

@@ -16,7 +16,7 @@ import pandas as pd
 from runner.datasets.arff.writer import format_arff
 from runner.datasets.dataset import Dataset
 from runner.errors import InputError, suggest
-from runner.weka.schemes import split_scheme
+from runner.schemes.lines import split_scheme
 
 VERSION = 1
 """Part of a stored result's key, with the jar's hash and the line."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import has_fit_parameter
 
-from runner.datasets.problem import to_frame
+from runner.datasets.to_table import to_frame
 from runner.errors import InputError
 from runner.experiment.prepared import Fold
 

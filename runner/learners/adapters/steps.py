@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from runner.datasets.problem import encode_frame
+from runner.datasets.to_table import encode_frame
 from runner.errors import InputError
-from runner.experiment.outside import Labels, inputs, weight_arguments
 from runner.experiment.prepared import Fold, cpu_seconds
 from runner.experiment.recipe import Recipe
+from runner.learners.adapters.outside import Labels, inputs, weight_arguments
 
 
 @dataclass

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from runner.datasets.arrays import Problem
 from runner.datasets.dataset import Attribute, Dataset, Split
+from runner.datasets.table import Problem
 from runner.errors import InputError, suggest
 from runner.words import quoted_listing
 

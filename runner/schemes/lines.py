@@ -10,9 +10,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from runner.errors import InputError
-from runner.learners.kinds import KINDS
+from runner.schemes.registry import KINDS
+from runner.schemes.words import join_options, number_or_text, spell, split_options, unescape
 from runner.weka.catalogue import CLASSIFIERS, INERT_FLAGS, INERT_VALUES, PARTS, Changes, look_up, read_changes
-from runner.weka.options import join_options, number_or_text, spell, split_options, unescape
 
 _KIND_OF = {
     "ZeroR": "zero_r",

@@ -1,0 +1,1 @@
+"""How learners and filters are declared, and how their declarations become Weka's scheme lines."""
