@@ -67,6 +67,10 @@ class LearnerInfo:
     """What it is, with what is inside: "AdaBoostM1 (J48)". Empty where the source does not say."""
     description: str = ""
     """Its words in a methods paragraph: the method and its paper, every step, and the settings that were changed."""
+    references: list[str] = field(default_factory=list)
+    """The works that ``description`` cites, each in full."""
+    caveat: str = ""
+    """A sentence that must be read with its scores, such as that it is a reconstruction."""
 
 
 @dataclass
@@ -218,3 +222,8 @@ class Study:
     def all_fits(self) -> list[Fit]:
         """``fits``, then ``curve_fits``: the rows of results.csv."""
         return self.fits + self.curve_fits
+
+    @property
+    def task(self) -> Task:
+        """That of its datasets; a study has only one."""
+        return self.datasets[0].task if self.datasets else "classification"
