@@ -17,11 +17,15 @@ class Effect(NamedTuple):
     low: float
     high: float
     significant: bool
+    points: Sequence[float] = ()
+    """The single differences, such as each dataset's, drawn small behind the value."""
 
 
 def draw_effects(canvas: "Canvas", effects: Sequence[Effect], rope: float | None, axis_label: str) -> None:
-    """A filled point is significant. The band is the region of practical equivalence."""
-    canvas.set_size_inches(4.4, 0.2 * (len(effects) + 1))
+    """Draw a line per effect. A filled marker is significant; the band is the region of practical equivalence."""
+    labels = [style.wrap(effect.label, 30) for effect in effects]
+    line_height = 0.1 + 0.13 * max(label.count("\n") + 1 for label in labels)
+    canvas.set_size_inches(3.2, line_height * (len(effects) + 1))
     axes = canvas.add_axes((0, 0, 1, 1))
     if rope:
         axes.axvspan(-rope, rope, color=style.FAINT, alpha=0.55, linewidth=0)
@@ -33,17 +37,20 @@ def draw_effects(canvas: "Canvas", effects: Sequence[Effect], rope: float | None
             left = effect.value < least
             text = f"{effect.value:+.4g}, {'' if effect.significant else 'not '}significant".replace("-", "−")
             axes.text(
-                0.01 if left else 0.99, y, f"← {text}" if left else f"{text} →", size=style.FONT_SIZE - 1, va="center",
+                0.01 if left else 0.99, y, f"← {text}" if left else f"{text} →", size=style.SMALL, va="center",
                 ha="left" if left else "right", transform=axes.get_yaxis_transform(),
                 bbox={"facecolor": style.PAPER, "linewidth": 0, "pad": 1},
             )  # fmt: skip
     bounded = [(y, e.low, e.high) for y, e in near.items() if math.isfinite(e.low) and math.isfinite(e.high)]
     if bounded:
         axes.hlines(*zip(*bounded, strict=True), color=style.BLUE, linewidth=1.2)
+    dots = [(point, y) for y, effect in near.items() for point in effect.points]
+    if dots:
+        axes.scatter(*zip(*dots, strict=True), s=9, color=style.MUTED, alpha=0.45, linewidths=0)
     faces = [style.BLUE if effect.significant else style.PAPER for effect in near.values()]
     axes.scatter([effect.value for effect in near.values()], list(near), 24, faces, edgecolors=style.BLUE, zorder=3)
-    axes.set_yticks(range(len(effects)), [effect.label for effect in effects], size=style.FONT_SIZE)
-    axes.set(ylim=(len(effects) - 0.2, -0.8), xlabel=axis_label)
-    axes.locator_params(axis="x", nbins=7)
+    axes.set_yticks(range(len(effects)), labels, size=style.FONT_SIZE)
+    axes.set(ylim=(len(effects) - 0.2, -0.8), xlabel=style.wrap(axis_label, 48))
+    axes.locator_params(axis="x", nbins=6)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)

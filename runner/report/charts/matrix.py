@@ -50,8 +50,8 @@ def draw_matrix(canvas: "Canvas", labels: Sequence[str], duels: Mapping[tuple[in
     if roomy:
         for (row, column), duel in duels.items():
             text = f"{_SIGNS[duel.verdict]}{duel.wins}–{duel.losses}"
-            axes.text(column, row - 0.04, text, ha="center", size=style.FONT_SIZE - 1)
-            axes.text(column, row + 0.33, duel.p, ha="center", size=style.FONT_SIZE - 2, color=style.MUTED)
+            axes.text(column, row - 0.04, text, ha="center", size=style.SMALL)
+            axes.text(column, row + 0.33, duel.p, ha="center", size=style.SMALL, color=style.MUTED)
         return
     for verdict, marker, colour in ((1, "^", style.BLUE), (-1, "v", style.ORANGE)):
         cells = [cell for cell, duel in duels.items() if duel.verdict == verdict]

@@ -6,7 +6,7 @@ FEWEST_KEPT = 4
 
 
 def crowd(values: Sequence[float]) -> tuple[float, float]:
-    """The range of the values, less one or two at an end that lie over twice as far from the rest as the rest is wide.
+    """Find the range of the values without outliers: one or two whose gap to the rest is over twice the rest's range.
 
     >>> crowd([49, 81, 84, 86, 87]), crowd([75, 81, 84, 86, 87]), crowd([49, 86, 87])
     ((81, 87), (75, 87), (49, 87))

@@ -1,19 +1,23 @@
-"""Draws a figure and saves it as SVG and PDF, the same bytes for the same figure."""
+"""Drawing a figure and saving it as SVG and PDF, with the same bytes for the same figure."""
 
 import io
+import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
+from runner.errors import InputError
 from runner.report import style
 from runner.report.document import Figure
-from runner.report.render.fonts import fallback_families, use_lean_font
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
 MARGIN = 0.04
+EAST_ASIAN_FONTS = ("Noto Sans CJK JP", "Droid Sans Fallback", "Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic")
+"""Those that are installed stand in for the characters that matplotlib's own font lacks."""
 _NOT_XML = dict.fromkeys({*range(32), 0xFFFE, 0xFFFF} - {9, 10, 13})
 
 
@@ -21,46 +25,54 @@ class Picture(NamedTuple):
     svg: str
     pdf: bytes
     width: float
-    """Inches."""
+    """In points."""
+
+    @property
+    def smallest_text(self) -> float:
+        """The size of the smallest label, in points."""
+        return min(
+            map(float, re.findall(r'style="[^"]*?font(?:-size)?:[^;"]*?([\d.]+)px', self.svg)), default=style.SMALL
+        )
 
 
 @contextmanager
 def styled() -> Iterator[None]:
-    """Our style in place of the user's matplotlibrc, for the block only."""
+    """Use our style in place of the user's matplotlibrc, for the block only."""
     import matplotlib.style
+    from matplotlib.font_manager import fontManager
 
-    with matplotlib.style.context(["default", style.RC]), warnings.catch_warnings():
+    installed = {font.name for font in fontManager.ttflist}
+    families = {"font.family": ["sans-serif", *(name for name in EAST_ASIAN_FONTS if name in installed)]}
+    with matplotlib.style.context(["default", style.RC | families]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
         yield
 
 
 def render(figure: Figure, name: str) -> Picture:
-    """``name`` seeds the SVG's ids, so that several pictures can share a page."""
-    with styled():
-        canvas, box, svg = _draw(figure, name)
-        if fallbacks := fallback_families(svg):
-            canvas, box, svg = _draw(figure, name, fallbacks)
-        else:
-            use_lean_font(canvas, svg)
-        pdf, blank = io.BytesIO(), dict.fromkeys(("Creator", "Producer", "CreationDate"))
-        canvas.savefig(pdf, format="pdf", dpi=200, bbox_inches=box, metadata=blank)
-    return Picture(svg, pdf.getvalue(), box.width)
-
-
-def _draw(figure: Figure, name: str, fallbacks: Sequence[str] = ()) -> tuple["Canvas", Any, str]:
-    """The drawing, the box around it, and its SVG."""
+    """Draw a figure. ``name`` seeds the SVG's ids, so that several pictures can share a page."""
     from matplotlib import rcParams
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure as Canvas
 
-    rcParams.update({"svg.hashsalt": name, "font.family": ["sans-serif", *fallbacks]})
-    canvas = Canvas(figsize=figure.size, dpi=72)
-    FigureCanvasAgg(canvas)
-    figure.draw(canvas)
-    if engine := canvas.get_layout_engine():
-        engine.execute(canvas)
-        canvas.set_layout_engine(None)
-    box = canvas.get_tightbbox().padded(MARGIN)
-    svg, blank = io.StringIO(), dict.fromkeys(("Creator", "Date", "Format", "Type"))
-    canvas.savefig(svg, format="svg", dpi=200, bbox_inches=box, metadata=blank)
-    return canvas, box, svg.getvalue().translate(_NOT_XML)
+    with styled():
+        rcParams["svg.hashsalt"] = name
+        canvas = Canvas(figsize=figure.size, dpi=72)
+        FigureCanvasAgg(canvas)
+        figure.draw(canvas)
+        if engine := canvas.get_layout_engine():
+            engine.execute(canvas)
+            canvas.set_layout_engine(None)
+        box = canvas.get_tightbbox().padded(MARGIN)
+        svg, pdf = io.StringIO(), io.BytesIO()
+        for file, kind, stamps in ((svg, "svg", "Date Format Type"), (pdf, "pdf", "Producer CreationDate")):
+            blank = dict.fromkeys(["Creator", *stamps.split()])
+            canvas.savefig(file, format=kind, dpi=200, bbox_inches=box, metadata=blank)
+    return Picture(svg.getvalue().translate(_NOT_XML), pdf.getvalue(), 72 * box.width)
+
+
+def save_drawing(draw: "Callable[[Canvas], None]", path: Path) -> None:
+    """Write a drawing as SVG or PDF, whichever the file's name ends in."""
+    if path.suffix.lower() not in (".svg", ".pdf"):
+        raise InputError(f"{path}: a figure's name should end in .svg or .pdf")
+    picture = render(Figure(path.stem, "", draw), path.stem)
+    path.write_bytes(picture.pdf if path.suffix.lower() == ".pdf" else picture.svg.encode())
