@@ -18,7 +18,7 @@ from runner import find_subgroups, select_rows
 from runner.datasets.spec import DatasetSpec
 from runner.emm import tasks
 from runner.emm.api import _as_dataset
-from runner.emm.problem import make_problem
+from runner.emm.data import make_problem
 from runner.emm.settings import EmmSettings
 
 ALPHA, PERMUTATIONS = 0.05, 19
@@ -72,7 +72,9 @@ def main():
                 with arguments.cache.open("a") as cache:
                     print(json.dumps([*key, outcomes[key]]), file=cache)
     table = {q: [rate([outcomes[name, q, seed] for seed in seeds]) for name in names] for q in arguments.quality}
-    print(f"Share of datasets (95% interval)\n\n{pd.DataFrame(table, pd.Index(names, name='case, rows')).to_markdown()}")
+    print(
+        f"Share of datasets (95% interval)\n\n{pd.DataFrame(table, pd.Index(names, name='case, rows')).to_markdown()}"
+    )
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ import pandas as pd
 from runner.datasets.sources import entries as sources
 from runner.datasets.spec import DatasetSpec
 from runner.emm import tasks
-from runner.emm.problem import make_problem
+from runner.emm.data import make_problem
 from runner.emm.settings import EmmSettings
 from runner.networks.bdeu.scores import NetworkFitter
 from runner.networks.graphs import from_arcs

@@ -15,9 +15,9 @@ from runner.datasets.dataset import Attribute, Dataset
 from runner.datasets.spec import DatasetSpec
 from runner.datasets.to_table import encode_frame, to_frame
 from runner.emm import tasks
+from runner.emm.data import EmmProblem, encode_descriptors, make_problem
 from runner.emm.descriptions import parse
 from runner.emm.findings import as_frame, assemble
-from runner.emm.problem import EmmProblem, encode_descriptors, make_problem
 from runner.emm.settings import EmmSettings
 from runner.errors import InputError, suggest
 from runner.networks.bitsets import unpack

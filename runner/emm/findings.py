@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from runner.emm.distance.significance import Null
 from runner.emm.settings import EmmSettings
-from runner.emm.significance import Null
 from runner.study import Mining, TaskResult
 
 COLUMNS = (

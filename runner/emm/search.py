@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from runner.emm.conditions import Descriptors, Pattern, Refinements, extend
-from runner.emm.quality import Scorer
+from runner.emm.distance.quality import Scorer
 from runner.emm.settings import EmmSettings
 from runner.networks.bitsets import fingerprints
 

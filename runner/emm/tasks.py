@@ -14,14 +14,14 @@ from typing import Any
 import numpy as np
 
 from runner.emm.conditions import Descriptors, Pattern
+from runner.emm.data import EmmProblem
 from runner.emm.descriptions import describe, in_words, parse, with_round_cuts
-from runner.emm.portrait import portray, present_state, state_counts
-from runner.emm.problem import EmmProblem
-from runner.emm.quality import SCORE, Scorer
+from runner.emm.distance.edges import portray, present_state, state_counts
+from runner.emm.distance.quality import SCORE, Scorer
+from runner.emm.distance.significance import random_patterns, random_subsets, shuffled
+from runner.emm.distance.timing import probe
 from runner.emm.search import distinct, search
 from runner.emm.settings import EmmSettings, Quality
-from runner.emm.significance import random_patterns, random_subsets, shuffled
-from runner.emm.timing import probe
 from runner.networks.bitsets import sizes
 from runner.networks.graphs import essential_graphs
 from runner.study import TaskResult

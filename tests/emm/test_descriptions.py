@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from runner import InputError
 from runner.emm.api import select_rows
 from runner.emm.conditions import AT_LEAST, AT_MOST, IS, IS_NOT, Condition, Descriptors
+from runner.emm.data import encode_descriptors
 from runner.emm.descriptions import describe, in_words, parse, with_round_cuts
-from runner.emm.problem import encode_descriptors
 from runner.networks.bitsets import pack, unpack
 
 FRAME = pd.DataFrame(

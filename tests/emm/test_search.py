@@ -9,11 +9,11 @@ from runner import find_subgroups, read_arff
 from runner.emm import tasks
 from runner.emm.api import select_rows
 from runner.emm.conditions import extend
+from runner.emm.distance.quality import Scorer
+from runner.emm.distance.significance import Null, random_patterns, random_subsets
 from runner.emm.findings import assemble
-from runner.emm.quality import Scorer
 from runner.emm.search import search
 from runner.emm.settings import EmmSettings
-from runner.emm.significance import Null, random_patterns, random_subsets
 from runner.networks.bitsets import sizes
 from runner.networks.distances import edit_distances
 from runner.shipped import DATA

@@ -5,7 +5,7 @@ from typing import Any
 
 from runner.digest import digest
 from runner.emm import tasks
-from runner.emm.problem import EmmProblem
+from runner.emm.data import EmmProblem
 from runner.emm.settings import EmmSettings
 from runner.experiment.execution.task import Outcome, Parts, Task
 from runner.experiment.prepared import cpu_seconds

@@ -9,7 +9,7 @@ from runner.datasets.dataset import Dataset
 from runner.datasets.sources import entries as sources
 from runner.datasets.spec import DatasetSpec
 from runner.digest import digest
-from runner.emm.problem import make_problem
+from runner.emm.data import make_problem
 from runner.experiment.execution.fitting import FitCargo, FitJob
 from runner.experiment.execution.task import Cargo, Parts, Task
 from runner.experiment.file.learners import Learner, check_size

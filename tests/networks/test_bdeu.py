@@ -43,7 +43,7 @@ def scores_of_arcs(problem, arcs):
 
 
 def test_local_scores_equal_bnlearns(fixtures, emotions):
-    for dag in json.loads((fixtures / "emm" / "emotions_scores.json").read_text())["dags"]:
+    for dag in json.loads((fixtures / "bayes" / "emotions_scores.json").read_text())["dags"]:
         expected = [dag["bdeu_by_node"][name] for name in emotions.target_names]
         assert scores_of_arcs(emotions, dag["arcs"]) == pytest.approx(expected, abs=1e-6, rel=0)
 

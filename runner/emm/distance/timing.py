@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from runner.emm.problem import EmmProblem
-from runner.emm.quality import Scorer
+from runner.emm.data import EmmProblem
+from runner.emm.distance.quality import Scorer
 from runner.emm.settings import EmmSettings
 
 _BUDGET = 0.1

@@ -1,3 +1,5 @@
+"""Fixtures for subgroup mining, which the tests of several packages share."""
+
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +9,7 @@ import pytest
 from runner.datasets.sources import entries as sources
 from runner.datasets.spec import DatasetSpec
 from runner.emm import tasks
-from runner.emm.problem import make_problem
+from runner.emm.data import make_problem
 from runner.emm.settings import EmmSettings
 from runner.study import Mining, TaskResult
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from runner.emm.conditions import Pattern
+from runner.emm.data import EmmProblem
 from runner.emm.descriptions import value_text
-from runner.emm.problem import EmmProblem
-from runner.emm.quality import Scorer
+from runner.emm.distance.quality import Scorer
 from runner.networks.bitsets import unpack
 from runner.networks.graphs import essential_graphs, skeletons_and_moral_graphs
 
