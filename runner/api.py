@@ -119,8 +119,8 @@ def run_experiment(
     folder, reporter = default_folder(file.path) if out is None else Path(out), Reporter(quiet)
     with reporter.when_slow("Reading the data. After installing, the first run also compiles, for a minute or two."):
         plan = make_plan(file, learners)
-    for remark in (*plan.study.notes, *(f"Warning: {warning}" for warning in plan.warnings)):
-        reporter.tell(remark)
+    for note in plan.study.notes:
+        reporter.tell(note)
     redo = Redo(fresh, (refit,) if isinstance(refit, str) else tuple(refit), retry_failed)
     with _in_use(folder):
         check_folder(folder)
@@ -136,7 +136,7 @@ def render_report(folder: str | PathLike[str], metrics: Sequence[str] | None = N
     """Write a result folder's report again from its store, if wanted with other ``metrics``. Nothing is fitted."""
     from runner.experiment.file.reader import Source
     from runner.experiment.load import load_study, store_folder
-    from runner.experiment.plan.attachments import lacks_positive
+    from runner.experiment.plan.attachments import metrics_problem
     from runner.report.write import write_report
     from runner.settings import ReportOptions
 
@@ -146,9 +146,7 @@ def render_report(folder: str | PathLike[str], metrics: Sequence[str] | None = N
         study = load_study(out)
         if chosen is not None:
             study.options = study.options.model_copy(update={"metrics": chosen.metrics})
-            if problem := lacks_positive(study):
-                raise InputError(
-                    f"--metrics {problem}, in the experiment file, and run that again; nothing is refitted"
-                )
+            if problem := metrics_problem(study):
+                raise InputError(f"--metrics {problem}")
         written = write_report(study, out)
     return Result(study, written, written.path)

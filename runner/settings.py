@@ -79,8 +79,12 @@ class Cost(Settings):
 
 
 class ReportOptions(Settings):
-    """The ``[report]`` table. None of it causes a refit."""
+    """The ``[report]`` table. Without ``against_rest``, ``effect_of`` or ``claims``, it asks for the best learner."""
 
+    against_rest: str | None = None
+    """Ask how this learner compares with each of the others."""
+    effect_of: str | None = None
+    """Ask what this setting changes."""
     baseline: str | None = None
     metrics: list[MetricName] = Field(["accuracy"], min_length=1)
     costs: list[Cost] = []
@@ -94,6 +98,12 @@ class ReportOptions(Settings):
     published: list[str] = []
     """CSV files of published figures, shown beside ours; ``builtin:NAME`` is a shipped one."""
     claims: Literal["multidn_2008"] | None = None
-    """Check a paper's claims against this run."""
+    """Ask whether a paper's claims hold."""
     weka_results: list[str] = []
     """Weka result files whose schemes appear beside the learners."""
+
+    @model_validator(mode="after")
+    def _one_question(self) -> "ReportOptions":
+        if len(asked := [key for key in ("against_rest", "effect_of", "claims") if getattr(self, key)]) > 1:
+            raise ValueError(f"has both {asked[0]} and {asked[1]}, but a report opens with one question; keep one")
+        return self

@@ -8,7 +8,7 @@ import numpy as np
 
 from runner.settings import ReportOptions
 
-Status = Literal["ok", "failed", "timeout"]
+Status = Literal["ok", "failed", "timeout", "not run"]
 Task = Literal["classification", "regression"]
 
 

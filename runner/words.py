@@ -24,3 +24,16 @@ def listing(names: Iterable[str], most: int = 8) -> str:
 
 def quoted_listing(names: Iterable[str]) -> str:
     return listing(f'"{name}"' for name in names)
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def sentences(*parts: object) -> str:
+    """Join the parts that are not empty, None or False.
+
+    >>> sentences("One.", 1 > 2 and "Two.", "", "Three.")
+    'One. Three.'
+    """
+    return " ".join(str(part) for part in parts if part)

@@ -1,40 +1,33 @@
-"""One learner on one dataset, class by class."""
+"""One learner on one dataset, class by class. All test rows count together, each by its weight, as in Weka."""
 
-from dataclasses import dataclass
+from collections import defaultdict
 
 import numpy as np
 import pandas as pd
 
-from runner.analysis.results import scorable
-from runner.metrics.classification import Stack, pool
+from runner.metrics import ClassStack, pool, scorable
 from runner.study import DatasetInfo, Fit
 
 
-@dataclass
-class ClassDetail:
-    """Figures from all test rows of all folds together, as in Weka's Explorer. Rows count by their weight."""
-
-    confusion: pd.DataFrame
-    """Actual class (rows) × predicted class (columns), summed over the folds and averaged over the repeats."""
-    per_class: pd.DataFrame
-    """By class: ``support`` (its rows, per repeat), ``recall``, ``false_positive_rate``, ``precision``, ``f1``,
-    ``mcc``, ``auc`` and ``pr_auc``; NaN where undefined."""
-    repeats: int
-
-
-def class_detail(fits: list[Fit], dataset: DatasetInfo) -> ClassDetail | None:
-    """None unless all the fits come with predictions."""
+def confusion_matrix(fits: list[Fit], dataset: DatasetInfo) -> pd.DataFrame | None:
+    """Count actual class (rows) × predicted class (columns) per repeat. None unless all fits have predictions."""
     parts = [fit.predictions for fit in fits if fit.predictions]
-    if len(parts) < len(fits) or not any(len(part.actual) for part in parts):
+    if not parts or len(parts) < len(fits) or dataset.task == "regression":
         return None
-    rows, k, *_ = scorable(pool(parts), dataset)
+    k = len(dataset.classes) or max(scorable(part, dataset).n_classes for part in parts)
+    counts = np.zeros(k * k)
+    for part in parts:
+        weights = (part.predicted >= 0) * (1.0 if part.weights is None else part.weights)
+        counts += np.bincount(part.actual * k + np.maximum(part.predicted, 0), weights, k * k)
     classes = dataset.classes or [str(number + 1) for number in range(k)]
-    repeats, stack = len({fit.repeat for fit in fits}), Stack([rows], k)
-    cells = stack.actual[0] * k + np.maximum(rows.predicted, 0)
-    confusion = np.bincount(cells, stack.weights[0] * (rows.predicted >= 0), k * k).reshape(k, k)
-    figures = {"support": stack.support / repeats} | stack.per_class()
-    return ClassDetail(
-        confusion=pd.DataFrame(confusion / repeats, classes, classes),
-        per_class=pd.DataFrame(np.concatenate(list(figures.values())).T, classes, list(figures)),
-        repeats=repeats,
-    )
+    return pd.DataFrame(counts.reshape(k, k) / len({fit.repeat for fit in fits}), classes, classes)
+
+
+def per_class(fits: list[Fit], classes: list[str]) -> pd.DataFrame:
+    """Compute each class's ``recall``, ``precision``, ``f1``, ``auc`` and so on per repeat, and average the repeats."""
+    repeats = defaultdict(list)
+    for fit in fits:
+        if fit.predictions:
+            repeats[fit.repeat].append(fit.predictions)
+    tables = [ClassStack([pool(parts)], len(classes)).per_class() for parts in repeats.values()]
+    return pd.DataFrame({name: np.mean([each[name][0] for each in tables], axis=0) for name in tables[0]}, classes)

@@ -1,119 +1,132 @@
-"""All that is found about one metric or cost: its scores, its ranks and its tests."""
+"""One metric across a study: its scores, its ranks and its tests, each computed when first asked for."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from runner.analysis.corrected_t import TTests, t_tests
-from runner.analysis.families import ALL_PAIRS, BASELINE, Family, Pair, by_entry, representatives, run_family
-from runner.analysis.ranks import Ranking, rank
-from runner.analysis.scores import Cells, Scores
-from runner.metrics.classification import COSTS, HIGHER_IS_BETTER, LABELS
-from runner.words import listing
+from runner.analysis.grids import by_entry, first_variants
+from runner.analysis.pairs import MOST_LEARNERS_IN_PAIRS, Family, Pair, all_pairs, corrected, plan_families
+from runner.analysis.per_dataset import DatasetTests
+from runner.analysis.ranks import Ranking
+from runner.analysis.scores import Cells, denoise
+from runner.analysis.signed_rank import datasets_needed, wilcoxon
+from runner.metrics import Metric, efforts
 
 
-@dataclass
-class PairMatrix:
-    """The entries' representatives against each other; both tables are learners × learners."""
-
-    wins: pd.DataFrame
-    """On how many datasets the row is better than the column."""
-    p_adjusted: pd.DataFrame
-    """Wilcoxon's p with Holm's correction over all these pairs; NaN on the diagonal."""
-
-
-@dataclass
 class Measure:
-    """One column of results.csv, compared across learners."""
+    """A metric, with what a study found by it."""
 
-    name: str
-    label: str
-    """For a sentence: "ROC area". A one-class metric names its class if the datasets have the same one."""
-    higher_is_better: bool
-    scores: Scores
-    overall: Ranking
-    """All learners' means and mean ranks, for the foot of the table. Tests and diagrams use ``rankings``."""
-    rankings: list[Ranking]
-    """The entries' representatives first (always there), and then each grid, if there are several entries."""
-    families: list[Family]
-    """Wilcoxon's tests: against the baseline, along each axis of each grid, and all pairs. A family without tests is
-    left out, as all are with one dataset."""
-    t_tests: TTests | None
-    """Per dataset. None for a cost, and where no two learners share two folds."""
-    notes: list[str]
-    """Sentences on where the figure is undefined, and on what the means and ranks leave out."""
+    def __init__(self, cells: Cells, metric: Metric, baseline: str, subject: str | None = None) -> None:
+        self.cells, self.metric, self.baseline, self.subject = cells, metric, baseline, subject
+        self.name, self.label, self.higher_is_better = metric.name, metric.label, metric.higher_is_better
+        self.alpha = cells.study.options.alpha
+        self.scores = cells.scores(metric.name)
+        self.is_effort = metric in efforts()
+        self.relative = metric.task == "regression" and metric.digits is None and len(cells.datasets) > 1
+        """Whether each dataset has a scale of its own. There is then no mean over datasets, and a difference is in
+        percent of the larger of the two scores."""
 
-    def family(self, name: str) -> Family | None:
-        return next((family for family in self.families if family.name == name), None)
+    def on(self, cells: Cells) -> "Measure":
+        """The same metric on other fits, such as those of one point of the learning curves."""
+        return Measure(cells, self.metric, self.baseline, self.subject)
 
-    def pair(self, one: str, other: str) -> Pair | None:
-        """The first family's test of these two learners, whichever of them is ``a``."""
-        return next((p for family in self.families for p in family.pairs if {p.a, p.b} == {one, other}), None)
+    @cached_property
+    def too_fast(self) -> list[str]:
+        """For a time, the datasets on which the clock was too coarse: it recorded a fit as taking none."""
+        if self.metric.unit != "s":
+            return []
+        return [name for name in self.cells.datasets if (self.cells.by_split(name, self.name)[0] == 0).any()]
 
-    @property
-    def matrix(self) -> PairMatrix | None:
-        """None without tests of all pairs."""
-        family = self.family(ALL_PAIRS if self.scores.values.shape[1] > 2 else BASELINE)
-        if family is None:
-            return None
-        tested = {name for pair in family.pairs for name in (pair.a, pair.b)}
-        names = pd.Index([name for name in self.scores.values.columns if name in tested])
-        wins, p = np.zeros((len(names), len(names)), dtype=int), np.full((len(names), len(names)), np.nan)
-        for pair in family.pairs:
-            a, b = names.get_loc(pair.a), names.get_loc(pair.b)
-            wins[a, b], wins[b, a], p[a, b], p[b, a] = pair.wins, pair.losses, pair.p_adjusted, pair.p_adjusted
-        return PairMatrix(pd.DataFrame(wins, names, names), pd.DataFrame(p, names, names))
+    @cached_property
+    def comparable(self) -> pd.DataFrame:
+        """The scores that are ranked and tested. An effort is compared among the learners that report it."""
+        values = self.scores.values.copy()
+        values.loc[self.too_fast] = np.nan
+        if self.relative:
+            values = values.div(values.max(axis=1).replace(0, 1), axis=0)
+        return values.dropna(axis=1, how="all") if self.is_effort else values
 
+    def rank(self, learners: Iterable[str], name: str) -> Ranking:
+        known = [learner for learner in learners if learner in self.comparable]
+        return Ranking(self.comparable[known], self.higher_is_better, self.alpha, name)
 
-def measure(cells: Cells, name: str, label: str, plan: list[Family], baseline: str, rope: float | None) -> Measure:
-    """Score, rank and test one column; with a ``rope``, by the Bayesian test too."""
-    study, scores = cells.study, cells.scores(name)
-    alpha, higher = study.options.alpha, HIGHER_IS_BETTER.get(name, study.score != "lower")
-    values = scores.values.dropna(axis=1, how="all") if name == "complexity" else scores.values
+    @cached_property
+    def overall(self) -> Ranking:
+        """The ranks of all learners."""
+        return self.rank(self.cells.learners, "all variants")
 
-    def ranking(learners: list[str], title: str, entry: str | None = None) -> Ranking:
-        return rank(values[[each for each in learners if each in values]], higher, alpha, title, entry)
+    @cached_property
+    def rankings(self) -> dict[str | None, Ranking]:
+        """The ranks of the entries' first variants, under None, and those within each grid, under its entry."""
+        entries = by_entry(self.cells.study.learners)
+        grids = {entry: variants for entry, variants in entries.items() if len(entries) > 1 and len(variants) > 1}
+        within = {entry: self.rank((each.name for each in grid), f"{entry} grid") for entry, grid in grids.items()}
+        return {None: self.rank(first_variants(self.cells.study.learners), "learners")} | within
 
-    leading, entries = representatives(study.learners), by_entry(study.learners)
-    rankings = [ranking(leading, "learners")]
-    for entry, variants in entries.items():
-        if len(entries) > 1 and sum(variant.name in values for variant in variants) > 1:
-            rankings.append(ranking([variant.name for variant in variants], f"{entry} grid", entry))
-    overall = rankings[0] if len(leading) == len(study.learners) else ranking(cells.learners, "all variants")
-    families = [
-        run_family(family, values, higher, alpha, None if family.name == ALL_PAIRS else rope)
-        for family in plan
-        if len(values) > 1
-    ]
-    return Measure(
-        name,
-        label,
-        higher,
-        scores,
-        overall,
-        rankings,
-        families=[family for family in families if family.pairs],
-        t_tests=None if name in COSTS else t_tests(cells, name, baseline, higher, alpha),
-        notes=_notes(name, scores, overall),
-    )
+    @cached_property
+    def families(self) -> dict[str, Family]:
+        """The tests of every planned family that has any, by its name."""
+        planned = plan_families(self.cells.study.learners, self.baseline, self.subject)
+        tested = (replace(family, pairs=self.test(family.members)) for family in planned)
+        return {family.name: family for family in tested if family.pairs}
 
+    def test(self, members: list[tuple[str, str]], datasets: list[str] | None = None) -> list[Pair]:
+        """Test pairs of learners as one family: over the datasets by Wilcoxon's test or, if there is one, on that."""
+        datasets = self.cells.datasets if datasets is None else datasets
+        if len(datasets) == 1:
+            found = [] if self.is_effort else [self._on_dataset[datasets[0]].test(a, b) for a, b in members]
+            return corrected([pair for pair in found if pair], self.alpha)
+        table = self.comparable.loc[datasets].dropna(axis=1, how="all")
+        columns = dict(zip(table.columns, table.to_numpy().T, strict=True))
+        known = [(a, b) for a, b in members if a in columns and b in columns]
+        return corrected([self._wilcoxon(a, b, columns, datasets) for a, b in known], self.alpha)
 
-def _notes(name: str, scores: Scores, overall: Ranking) -> list[str]:
-    notes = []
-    undefined, scored = scores.undefined.to_numpy(), scores.values.notna().to_numpy()
-    partly, wholly = undefined * scored, undefined * ~scored
-    if partly.any():
-        folds = (undefined + scores.counts.to_numpy())[scored].sum()
-        notes.append(
-            f"The {LABELS[name]} is undefined in {partly.sum()} of {folds} folds, on "
-            f"{listing(scores.values.index[partly.any(axis=1)])}; scores are means over the other folds."
-        )
-    if wholly.any() and name != "complexity":
-        notes.append(
-            f"There is no {LABELS[name]} for {listing(scores.values.columns[wholly.any(axis=0)])} on "
-            f"{listing(scores.values.index[wholly.any(axis=1)])}: it is undefined, or the source does not give it."
-        )
-    if left_out := overall.left_out_learners + overall.left_out_datasets:
-        notes.append(f"For lack of scores, means and ranks leave out {listing(left_out)}.")
-    return notes
+    def differences(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+        """Subtract one learner's comparable scores from another's."""
+        if self.relative:
+            larger = np.maximum(one, other)
+            return denoise(100 * (one - other) / np.where(larger == 0, 1, larger))
+        return denoise(one - other)
+
+    def _wilcoxon(self, a: str, b: str, columns: dict[str, np.ndarray], datasets: list[str]) -> Pair:
+        every = self.differences(columns[a], columns[b])
+        differences, test = every[~np.isnan(every)], wilcoxon(every)
+        notes = []
+        if left_out := [datasets[row] for row in np.flatnonzero(np.isnan(every))]:
+            notes.append(f"left out for lack of scores: {', '.join(left_out)}")
+        if len(differences) and not test.n:
+            notes.append("no difference on any dataset")
+        elif 0 < test.n < datasets_needed(self.alpha):
+            notes.append(f"significance cannot be reached with differences on only {test.n} of the datasets")
+        return Pair(
+            a=a, b=b, test="wilcoxon", differences=differences, higher_is_better=self.higher_is_better,
+            statistic=test.statistic if len(differences) else np.nan, p=test.p if len(differences) else np.nan,
+            favoured=a if (test.rank_biserial > 0) == self.higher_is_better else b, note="; ".join(notes),
+        )  # fmt: skip
+
+    @cached_property
+    def _on_dataset(self) -> dict[str, DatasetTests]:
+        datasets = [] if self.is_effort else self.cells.datasets
+        return {dataset: DatasetTests(self.cells, dataset, self.metric) for dataset in datasets}
+
+    @cached_property
+    def against_baseline(self) -> dict[str, dict[str, Pair]]:
+        """Each learner's unadjusted test against the baseline, by dataset and learner."""
+        members = [(learner, self.baseline) for learner in self.cells.learners if learner != self.baseline]
+        return {dataset: {pair.a: pair for pair in self._unadjusted(dataset, members)} for dataset in self._on_dataset}
+
+    @cached_property
+    def per_dataset(self) -> dict[str, list[Pair]]:
+        """The unadjusted tests on each dataset: of all pairs or, with very many learners, against the baseline."""
+        others = [learner for learner in self.cells.learners if learner != self.baseline]
+        members = all_pairs(others) if len(others) < MOST_LEARNERS_IN_PAIRS else []
+        return {
+            name: [*made.values(), *self._unadjusted(name, members)] for name, made in self.against_baseline.items()
+        }
+
+    def _unadjusted(self, dataset: str, members: list[tuple[str, str]]) -> list[Pair]:
+        found = filter(None, (self._on_dataset[dataset].test(a, b) for a, b in members))
+        return [replace(pair, winner=pair.favoured) if pair.p <= self.alpha else pair for pair in found]

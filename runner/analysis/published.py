@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from runner.analysis.families import by_entry
+from runner.analysis.grids import by_entry
 from runner.analysis.score_table import parse_score_table
 from runner.errors import InputError, suggest
-from runner.metrics.classification import LABELS, METRICS
+from runner.metrics import names, of_task
 from runner.shipped import DATA
 from runner.study import DatasetInfo, LearnerInfo
 
@@ -49,12 +49,13 @@ def parse_published(text: str, name: str) -> Published:
     """Read a published table; ``name`` is for messages."""
     values = parse_score_table(text, name)
     heading = str(values.index.name)
-    spellings = {_plain(spelling): metric for metric in METRICS for spelling in (metric, LABELS[metric])}
+    known = [*of_task("classification"), *of_task("regression")]
+    spellings = {_plain(spelling): metric.name for metric in known for spelling in (metric.name, metric.label)}
     in_brackets = re.fullmatch(r"[^()]*\((.*)\)", heading)
     stated = _plain(in_brackets[1]) if in_brackets else ""
     metric = spellings.get(stated) or spellings.get(_plain(heading))
     if stated and metric is None:
-        raise InputError(f'{name}: the first heading, "{heading}", names no metric; {suggest(stated, METRICS)}')
+        raise InputError(f'{name}: the first heading, "{heading}", names no metric; {suggest(stated, names())}')
     return Published(values, metric)
 
 
@@ -89,15 +90,18 @@ def match_learners(theirs: Sequence[str], learners: list[LearnerInfo]) -> dict[s
 
 def on_our_datasets(values: pd.DataFrame, datasets: list[DatasetInfo]) -> pd.DataFrame:
     """The rows that name one of our datasets, or else its relation, under our names and in our order."""
-    names = {dataset.name: dataset.name for dataset in datasets}
-    matched = _match(values.index, names, {dataset.name: dataset.relation for dataset in datasets})
+    own = {dataset.name: dataset.name for dataset in datasets}
+    matched = _match(values.index, own, {dataset.name: dataset.relation for dataset in datasets})
     rows = {ours: theirs for theirs, ours in matched.items()}
-    return values.loc[[rows[name] for name in names if name in rows]].rename(index=matched)
+    return values.loc[[rows[name] for name in own if name in rows]].rename(index=matched)
 
 
-def scale_factor(values: ArrayLike, metric: str) -> float:
-    """What brings a table to our unit: 100 for accuracies given as fractions, 0.01 for other metrics in percent."""
+def scale_factor(values: ArrayLike, metric: str, task: str = "classification") -> float:
+    """Find what brings a table to our unit: 100 for percentages given as fractions, 0.01 for the reverse."""
+    known = next((each for each in of_task(task) if each.name == metric), None)
+    if known is None or known.maximum is None:
+        return 1.0
     largest = np.nanmax(np.abs(values), initial=0)
-    if metric == "accuracy":
+    if known.unit == "%":
         return 100.0 if largest <= 1 else 1.0
-    return 0.01 if metric in METRICS and metric != "log_loss" and largest > 2 else 1.0
+    return 0.01 if largest > 2 and task == "classification" else 1.0

@@ -1,18 +1,15 @@
 """Several learners over several datasets: mean ranks, Friedman's test and Nemenyi's. Demšar (2006), section 3.2.2."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import permutations
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, fdtrc, gammaln
-from scipy.stats import rankdata, studentized_range
+from scipy.special import chdtrc, fdtrc, gammaln, ndtr
 
 from runner.analysis.scores import complete_block, denoise
 
-MOST_LEARNERS_IN_PAIRS = 60
-"""Beyond this many learners, tests of all pairs are left out: nobody reads them, and their number is a square."""
 _EXACT_DATASETS, _EXACT_LEARNERS, _EXACT_STEPS = 10, 7, 300_000
 
 
@@ -33,33 +30,6 @@ class Friedman:
     @property
     def deciding_p(self) -> float:
         return self.f_p if self.exact_p is None else self.exact_p
-
-
-@dataclass
-class Ranking:
-    """A set of learners, averaged and ranked on the datasets on which all of them have a score."""
-
-    name: str
-    """"learners" for the entries' first variants, "NAME grid" for one entry's variants."""
-    entry: str | None
-    """The entry, if this ranks one grid."""
-    ranks: pd.DataFrame
-    """Datasets × learners, only those that take part; 1 is best, and ties share the mean."""
-    means: pd.Series
-    """Mean score by learner, in the study's order."""
-    mean_ranks: pd.Series
-    """By learner, best first."""
-    left_out_datasets: list[str]
-    left_out_learners: list[str]
-    friedman: Friedman | None = None
-    """None with fewer than three learners (Wilcoxon's test serves two), or fewer than two datasets."""
-    significant: bool = False
-    critical_difference: float | None = None
-    nemenyi: pd.DataFrame | None = None
-    """Learners × learners, p. None without Friedman's test, if all tie everywhere, or with very many learners."""
-    groups: tuple[tuple[str, ...], ...] = ()
-    """The bars of the diagram, best first: runs of learners that do not differ, none inside another and none of one
-    learner alone. If Friedman's test does not reject, one bar joins all."""
 
 
 def friedman(ranks: np.ndarray) -> Friedman:
@@ -100,18 +70,32 @@ def _exact_p(ranks: np.ndarray) -> float | None:
     return min(1.0, float(chances[(sums**2).sum(axis=1) >= (whole.sum(axis=0) ** 2).sum()].sum()))
 
 
+def nemenyi_p(q: float, k: int) -> float:
+    """Find the chance that the range of k standard normal values exceeds q√2.
+
+    This is SciPy's ``studentized_range`` for infinite degrees of freedom, a hundred times as fast.
+    """
+    z, step = np.linspace(-10, 10, 801, retstep=True)
+    density = k * np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
+    return min(1.0, float(step * density @ (ndtr(z) ** (k - 1) - (ndtr(z) - ndtr(z - q * np.sqrt(2))) ** (k - 1))))
+
+
 @lru_cache
 def nemenyi_q(k: int, alpha: float) -> float:
-    """The critical value for k learners: the studentized range's quantile over √2.
+    """Find the critical value for k learners, by bisection.
 
     >>> round(nemenyi_q(3, 0.05), 6)
     2.343701
     """
-    return float(studentized_range.ppf(1 - alpha, k, np.inf) / np.sqrt(2))
+    low, high = 0.0, 12.0
+    while high - low > 1e-13:
+        middle = (low + high) / 2
+        low, high = (middle, high) if nemenyi_p(middle, k) > alpha else (low, middle)
+    return high
 
 
 def indistinct_groups(mean_ranks: pd.Series, critical_difference: float) -> tuple[tuple[str, ...], ...]:
-    """The longest runs of learners, given best first, whose mean ranks lie less than the critical difference apart."""
+    """Find the longest runs of two or more learners, given best first, that lie within the critical difference."""
     ends = np.searchsorted(mean_ranks.to_numpy(), mean_ranks.to_numpy() + critical_difference).tolist()
     return tuple(
         tuple(mean_ranks.index[start:end])
@@ -120,32 +104,47 @@ def indistinct_groups(mean_ranks: pd.Series, critical_difference: float) -> tupl
     )
 
 
-def rank(values: pd.DataFrame, higher_is_better: bool, alpha: float, name: str, entry: str | None = None) -> Ranking:
-    """Rank the columns of a datasets × learners table, and test the ranks where that is possible."""
-    block = complete_block(values)
-    ranks = rankdata(denoise(block.to_numpy()) * (-1 if higher_is_better else 1), axis=1) if block.size else None
-    table = pd.DataFrame(ranks, block.index, block.columns, dtype=float)
-    ranking = Ranking(
-        name,
-        entry,
-        ranks=table,
-        means=block.mean(),
-        mean_ranks=table.mean().sort_values(kind="stable"),
-        left_out_datasets=values.index.difference(block.index, sort=False).tolist(),
-        left_out_learners=values.columns.difference(block.columns, sort=False).tolist(),
-    )
-    n, k = block.shape
-    if n < 2 or k < 3:
-        return ranking
-    standard_error = float(np.sqrt(k * (k + 1) / (6 * n)))
-    ranking.friedman = friedman(table.to_numpy())
-    ranking.significant = ranking.friedman.deciding_p <= alpha
-    ranking.critical_difference = nemenyi_q(k, alpha) * standard_error
-    reach = ranking.critical_difference if ranking.significant else np.inf
-    ranking.groups = indistinct_groups(ranking.mean_ranks, reach)
-    if k <= MOST_LEARNERS_IN_PAIRS and np.ptp(table.to_numpy()) > 0:
-        means = table.mean().to_numpy()
-        gaps, where = np.unique(denoise(np.abs(means[:, None] - means)), return_inverse=True)
-        p = studentized_range.sf(gaps / standard_error * np.sqrt(2), k, np.inf)
-        ranking.nemenyi = pd.DataFrame(p[where].reshape(k, k), block.columns, block.columns)
-    return ranking
+class Ranking:
+    """A set of learners, ranked on the datasets on which all of them have a score."""
+
+    def __init__(self, values: pd.DataFrame, higher_is_better: bool, alpha: float, name: str) -> None:
+        self.name, self.alpha = name, alpha
+        block = complete_block(values)
+        losses = denoise(block.to_numpy()) * (-1 if higher_is_better else 1)
+        self.ranks = pd.DataFrame(losses, block.index, block.columns).rank(axis=1)
+        """Datasets × learners; 1 is best, and ties share the mean."""
+        order = np.lexsort((denoise(losses.sum(axis=0)), self.ranks.sum().to_numpy()))
+        self.mean_ranks = self.ranks.mean().iloc[order]
+        """By learner, best first. The mean score breaks ties."""
+        self.learners: list[str] = self.mean_ranks.index.tolist()
+        self.datasets: list[str] = block.index.tolist()
+        self.left_out_datasets: list[str] = values.index.difference(block.index, sort=False).tolist()
+        self.left_out_learners: list[str] = values.columns.difference(block.columns, sort=False).tolist()
+
+    @cached_property
+    def friedman(self) -> Friedman | None:
+        """None with fewer than three learners (Wilcoxon's test serves two), or fewer than two datasets."""
+        return friedman(self.ranks.to_numpy()) if len(self.datasets) > 1 and len(self.learners) > 2 else None
+
+    @property
+    def significant(self) -> bool:
+        return self.friedman is not None and self.friedman.deciding_p <= self.alpha
+
+    @property
+    def critical_difference(self) -> float:
+        return nemenyi_q(len(self.learners), self.alpha) * self._standard_error
+
+    @property
+    def groups(self) -> tuple[tuple[str, ...], ...]:
+        """The bars of the diagram. If Friedman's test does not reject, one bar joins all."""
+        return indistinct_groups(self.mean_ranks, self.critical_difference if self.significant else np.inf)
+
+    def nemenyi(self, a: str, b: str) -> tuple[float, float]:
+        """Make Nemenyi's test. Gives the distance of two learners' mean ranks, and a p that allows for all pairs."""
+        distance = round(abs(self.mean_ranks[a] - self.mean_ranks[b]), 10)
+        return distance, nemenyi_p(distance / self._standard_error, len(self.learners))
+
+    @property
+    def _standard_error(self) -> float:
+        k = len(self.learners)
+        return float(np.sqrt(k * (k + 1) / (6 * len(self.datasets))))

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from runner.metrics import scorable, score_all
+from runner.metrics import efforts, names, of_task, scorable, score_all
 from runner.study import Study
 
 COLUMNS = (
@@ -13,12 +13,13 @@ COLUMNS = (
     "mcc_weighted", "auc", "log_loss", "brier", "mae", "rmse", "f1", "precision", "recall", "pr_auc", "positive",
     "learning_seconds", "share",
 )  # fmt: skip
+"""The columns that the file always has. One that is neither a metric nor a field of `Fit` comes from its details."""
 
 
 def results_frame(study: Study) -> pd.DataFrame:
     """A row for each of ``study.all_fits``, in that order.
 
-    Figures that a source gives ready-made take the place of computed ones. What is unknown or undefined is NaN.
+    Values that a source gives ready-made take the place of computed ones. What is unknown or undefined is NaN.
     """
     fits = study.all_fits
     datasets = {dataset.name: dataset for dataset in study.datasets}
@@ -31,8 +32,8 @@ def results_frame(study: Study) -> pd.DataFrame:
     )
     for name in ("n_train", "n_test", "prepare_seconds", "fit_seconds", "predict_seconds", "share"):
         numbers[name] = np.array([getattr(fit, name) for fit in fits], dtype=float)
-    for name in ("calls", "complexity"):
-        numbers[name] = np.array([fit.details.get(name) for fit in fits], dtype=float)
+    for name in set(names()) - {metric.name for metric in of_task(study.task)} - set(COLUMNS):
+        del numbers[name]
     numbers["learning_seconds"] = np.nan_to_num(numbers["prepare_seconds"]) + numbers["fit_seconds"]
     for position, fit in enumerate(fits):
         if fit.predictions and fit.n_test is None:
@@ -45,6 +46,9 @@ def results_frame(study: Study) -> pd.DataFrame:
     texts = {name: [getattr(fit, name) for fit in fits] for name in ("dataset", "learner", "status", "error")}
     texts["kind"] = [kinds[fit.learner] for fit in fits]
     texts["positive"] = [datasets[fit.dataset].positive or "" for fit in fits]
+    for name in (*COLUMNS, *(metric.name for metric in efforts())):
+        if name not in {*numbers, *texts, "repeat", "fold"}:
+            numbers[name] = np.array([fit.details.get(name) for fit in fits], dtype=float)
     frame = pd.DataFrame(
         {name: pd.Series(values, dtype=str) for name, values in texts.items()}
         | {name: np.array([getattr(fit, name) or 0 for fit in fits], dtype=int) for name in ("repeat", "fold")}

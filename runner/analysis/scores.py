@@ -1,21 +1,18 @@
-"""From a figure per fit to a figure per dataset and learner, without letting a gap pass for a result."""
+"""From a value per fit to a score per dataset and learner, without letting a gap pass for a result."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from runner.analysis.results import scorable
-from runner.metrics.classification import METRICS, pool, score_all
+from runner import metrics
 from runner.study import Fit, Study
-
-_ROW_MEANS = {"accuracy": 1, "recall_weighted": 1, "log_loss": 1, "brier": 1, "mae": 1, "rmse": 2}
-"""Metrics that are, raised to this power, a mean over rows, and so can be pooled without the rows themselves."""
 
 Cell = tuple[str, str]
 """A dataset and a learner."""
+_LACKING = {"failed": "failed", "timeout": "timed out", "not run": "not run yet", "absent": "missing"}
 
 
 def denoise(values: np.ndarray) -> np.ndarray:
@@ -23,64 +20,65 @@ def denoise(values: np.ndarray) -> np.ndarray:
     return np.round(values, 10)
 
 
-def _is_pooled(fit: Fit) -> bool:
-    return fit.fold is None and fit.aggregation == "pooled"
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Gap:
     """A learner that lacks some or all of its fits on a dataset, and so has no score there."""
 
     dataset: str
     learner: str
     expected: int
-    failed: int
-    timed_out: int
-    absent: int
-    error: str
-    """The first failure's message."""
+    lacking: Counter[str]
+    """The number of fits by their status, or "absent" for those that the source does not have."""
+    errors: list[str]
+    """The failures' messages, the most frequent first."""
 
     @property
     def reason(self) -> str:
         """For example "2 of 10 fits failed"."""
-        if self.absent == self.expected:
+        if self.lacking["absent"] == self.expected:
             return "no results"
-        counts = {"failed": self.failed, "timed out": self.timed_out, "missing": self.absent}
-        return ", ".join(f"{count} of {self.expected} fits {what}" for what, count in counts.items() if count)
+        return ", ".join(f"{n} of {self.expected} fits {_LACKING[status]}" for status, n in self.lacking.items())
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Scores:
-    """One column of results.csv per dataset (rows) and learner (columns), in the study's order."""
+    """One column of results.csv as tables of datasets × learners, in the study's order."""
 
     values: pd.DataFrame
-    """NaN at a gap, and where the figure is undefined in every fold."""
+    """NaN at a gap, and where the metric is undefined."""
     deviations: pd.DataFrame
     """Sample standard deviation over the folds."""
-    counts: pd.DataFrame
-    """Folds in which the figure is defined."""
     undefined: pd.DataFrame
-    """Folds that were fitted, but in which the figure is undefined. A mean over folds leaves them out."""
+    """How many fitted folds have no value."""
+    pooled: list[str]
+    """Datasets scored on all test rows of a repeat together, not by the mean over folds."""
+    uneven: list[str]
+    """Datasets on which the learners lack values in different folds, so that their means could not be compared. They
+    are pooled or, if that takes predictions that a source does not give, those learners have no score."""
 
 
 class Cells:
-    """The fits that used one share of the training rows, sorted by dataset and learner."""
+    """The fits that used one share of the training rows, grouped by dataset and learner."""
 
     def __init__(self, study: Study, results: pd.DataFrame, share: float = 100.0) -> None:
         self.study, self.results, self.all_fits = study, results, study.all_fits
         self.datasets = [dataset.name for dataset in study.datasets]
         self.learners = [learner.name for learner in study.learners]
         found = defaultdict(list)
-        for position in np.flatnonzero(results["share"].to_numpy() == share).tolist():
-            found[self.all_fits[position].dataset, self.all_fits[position].learner].append(position)
-        # A figure for the whole validation repeats its folds' figures, and yields to them.
+        for position, fit in enumerate(self.all_fits):
+            if fit.share == share:
+                found[fit.dataset, fit.learner].append(position)
+        # A value for the whole validation repeats those of its folds, and yields to them.
         self.positions = {cell: [i for i in rows if self.all_fits[i].fold] or rows for cell, rows in found.items()}
         self.gaps = self._find_gaps()
         broken = {(gap.dataset, gap.learner) for gap in self.gaps}
         self.complete = {cell: rows for cell, rows in self.positions.items() if cell not in broken}
-        whole = {dataset for (dataset, _), rows in self.complete.items() if _is_pooled(self.all_fits[rows[0]])}
-        self._scores: dict[str, Scores] = {}
+        firsts = [self.all_fits[rows[0]] for rows in self.complete.values()]
+        whole = {fit.dataset for fit in firsts if fit.fold is None and fit.aggregation == "pooled"}
         self.pooled = [name for name in self.datasets if name in whole or study.options.aggregate == "pooled"]
+        """Datasets on which every metric is pooled: by choice, or because a source gives only a pooled value."""
+        self._scores: dict[str, Scores] = {}
+        self._pooled_values: dict[Cell, dict[str, float]] = {}
 
     def fits(self, dataset: str, learner: str) -> list[Fit]:
         """All of a learner's fits on a dataset, or none if any is lacking."""
@@ -89,104 +87,134 @@ class Cells:
     def _find_gaps(self) -> list[Gap]:
         """A learner should have every fold of every repeat that any learner from its source has on those splits."""
         sources = {learner.name: learner.source for learner in self.study.learners}
-        splits = defaultdict(set)
+
+        def validation(fit: Fit) -> tuple:
+            return fit.dataset, sources[fit.learner], fit.split_scheme, fit.fold is None
+
+        repeats, n_folds = defaultdict(set), Counter[tuple]()
         for fit in self.all_fits:
-            splits[fit.dataset, fit.split_scheme, sources[fit.learner], fit.fold is not None].add(
-                (fit.repeat, fit.fold or 1)
-            )
-        planned = {}
-        for key, seen in splits.items():
-            last_fold = max(key[1].n_folds or 0, *(fold for _, fold in seen)) if key[3] else 1
-            planned[key] = len({repeat for repeat, _ in seen}) * last_fold
+            key = validation(fit)
+            repeats[key].add(fit.repeat)
+            n_folds[key] = max(n_folds[key], fit.fold, fit.split_scheme.n_folds or 0) if fit.fold else 1
         gaps = []
         for dataset in self.datasets:
             for learner in self.learners:
                 fits = [self.all_fits[position] for position in self.positions.get((dataset, learner), [])]
-                keys = {(dataset, fit.split_scheme, sources[learner], fit.fold is not None) for fit in fits}
-                expected = max(sum(planned[key] for key in keys), len(fits))
-                statuses = [fit.status for fit in fits]
-                if not fits or statuses.count("ok") < expected:
-                    error = next((fit.error for fit in fits if fit.status != "ok"), "")
-                    failed, timed_out = statuses.count("failed"), statuses.count("timeout")
-                    gaps.append(Gap(dataset, learner, expected, failed, timed_out, expected - len(fits), error))
+                expected = max(len(fits), sum(len(repeats[key]) * n_folds[key] for key in {*map(validation, fits)}))
+                lacking = Counter[str](fit.status for fit in fits if fit.status != "ok")
+                lacking += Counter(absent=expected - len(fits))
+                if lacking or not fits:
+                    errors = [text for text, _ in Counter(f.error for f in fits if f.status != "ok").most_common()]
+                    gaps.append(
+                        Gap(dataset=dataset, learner=learner, expected=expected, lacking=lacking, errors=errors)
+                    )
         return gaps
 
     @cached_property
-    def _index(self) -> tuple[np.ndarray, np.ndarray]:
-        """The positions of the complete cells' fits, and each one's place in a flat datasets × learners table."""
-        places = [self._place[cell] for cell in self.complete]
-        sizes = [len(rows) for rows in self.complete.values()]
-        positions = [position for rows in self.complete.values() for position in rows]
-        return np.array(positions, dtype=int), np.repeat(np.array(places, dtype=int), sizes)
+    def splits(self) -> dict[str, np.ndarray]:
+        """For each dataset, learners × splits: the fit's position in ``all_fits``, or -1.
 
-    @cached_property
-    def _place(self) -> dict[Cell, int]:
-        cells = ((dataset, learner) for dataset in self.datasets for learner in self.learners)
-        return {cell: place for place, cell in enumerate(cells)}
+        Two fits share a column only if they are known to have the same test rows.
+        """
+        tables = {}
+        for dataset in self.datasets:
+            columns: dict[tuple, np.ndarray] = defaultdict(lambda: np.full(len(self.learners), -1))
+            for row, learner in enumerate(self.learners):
+                copies = Counter[tuple]()
+                for position in self.complete.get((dataset, learner), []):
+                    fit = self.all_fits[position]
+                    known = fit.fold and fit.split_scheme.is_known
+                    key = (fit.split_scheme, fit.repeat, fit.fold) if known else (learner,)
+                    copies[key] += 1
+                    columns[key, copies[key]][row] = position
+            tables[dataset] = np.array(list(columns.values()), dtype=int).reshape(-1, len(self.learners)).T
+        return tables
+
+    def by_split(self, dataset: str, column: str) -> tuple[np.ndarray, np.ndarray]:
+        """A column's values in the shape of `splits`, NaN where there is none; and where a fit's value is undefined."""
+        positions = self.splits[dataset]
+        values = np.where(positions >= 0, self.results[column].to_numpy(dtype=float)[positions], np.nan)
+        return values, (positions >= 0) & np.isnan(values)
 
     def scores(self, column: str) -> Scores:
-        """The mean over folds; on a pooled dataset, a metric is computed on each repeat's rows together."""
+        """Score each learner on each dataset. All learners' scores on a dataset are formed alike."""
         if column not in self._scores:
             self._scores[column] = self._tabulate(column)
         return self._scores[column]
 
+    @np.errstate(divide="ignore", invalid="ignore")
     def _tabulate(self, column: str) -> Scores:
-        positions, places = self._index
-        folds = pd.Series(self.results[column].to_numpy(dtype=float)[positions]).groupby(places)
-        summary = folds.agg(["mean", "std", "count", "size"]).reindex(range(len(self._place)))
-        values, deviations, counts, sizes = summary.to_numpy(dtype=float, copy=True).T
-        counts, sizes = np.nan_to_num(counts).astype(int), np.nan_to_num(sizes).astype(int)
-        undefined = sizes - counts
-        if column in METRICS:
-            for place, value in self._pooled[column].items():
-                values[place], undefined[place] = value, sizes[place] if np.isnan(value) else 0
-        shape = len(self.datasets), len(self.learners)
-        tables = (values, deviations, counts, undefined)
-        return Scores(*(pd.DataFrame(table.reshape(shape), self.datasets, self.learners) for table in tables))
+        means, deviations, n_undefined = np.zeros((3, len(self.datasets), len(self.learners)))
+        pooled, uneven = [], []
+        for row, dataset in enumerate(self.datasets):
+            values, undefined = self.by_split(dataset, column)
+            n = np.count_nonzero(~np.isnan(values), axis=1)
+            means[row], n_undefined[row] = np.nansum(values, axis=1) / n, undefined.sum(axis=1)
+            squares = np.nansum((values - means[row, :, None]) ** 2, axis=1)
+            deviations[row] = np.where(n > 1, np.sqrt(squares / (n - 1)), np.nan)
+            if column not in metrics.names():
+                continue
+            to_pool = dataset in self.pooled
+            if not to_pool and (undefined[n > 0] != undefined[n > 0][:1]).any():
+                uneven.append(dataset)
+                means[row, undefined.any(axis=1)] = np.nan
+                to_pool = all(fit.predictions for name in self.learners for fit in self.fits(dataset, name))
+            if to_pool:
+                pooled.append(dataset)
+                means[row] = [self._pool(dataset, learner).get(column, np.nan) for learner in self.learners]
+        return Scores(
+            values=pd.DataFrame(means, self.datasets, self.learners),
+            deviations=pd.DataFrame(deviations, self.datasets, self.learners),
+            undefined=pd.DataFrame(n_undefined.astype(int), self.datasets, self.learners),
+            pooled=pooled,
+            uneven=uneven,
+        )
+
+    def _pool(self, dataset: str, learner: str) -> dict[str, float]:
+        """Compute every metric on each repeat's test rows together, and average the repeats."""
+        if (dataset, learner) not in self._pooled_values:
+            repeats = defaultdict(list)
+            for position in self.complete.get((dataset, learner), []):
+                repeats[self.all_fits[position].repeat].append(position)
+            found = [self._pool_repeat(positions) for positions in repeats.values()]
+            means = {name: sum(each[name] for each in found) / len(found) for name in found[0]} if found else {}
+            self._pooled_values[dataset, learner] = means
+        return self._pooled_values[dataset, learner]
+
+    def _pool_repeat(self, positions: list[int]) -> dict[str, float]:
+        fits = [self.all_fits[position] for position in positions]
+        parts = [fit.predictions for fit in fits if fit.predictions]
+        joined = None
+        if len(parts) == len(fits) > 1:
+            info = self.study.datasets[self.datasets.index(fits[0].dataset)]
+            joined = metrics.scorable(metrics.pool(parts), info, self.study.options.costs)
+        values = {name: float(column[0]) for name, column in metrics.score_all([joined]).items()}
+        if fits[0].aggregation == "mean":  # over folds that we do not have, so it cannot be pooled
+            return values
+        sizes = self._columns["n_test"][positions]
+        for metric in metrics.of_task(self.study.task):
+            given, power = self._columns[metric.name][positions], metric.row_mean_power
+            if len(fits) == 1:
+                values[metric.name] = given[0]
+            elif power and np.isnan(values[metric.name]):
+                values[metric.name] = (given**power @ sizes / sizes.sum()) ** (1 / power)
+        return values
 
     @cached_property
-    def _pooled(self) -> pd.DataFrame:
-        """Every metric of the cells whose folds must be pooled, by place: per repeat, then averaged over repeats."""
-        pooled = set(self.pooled)
-        datasets = {dataset.name: dataset for dataset in self.study.datasets if dataset.name in pooled}
-        repeats = defaultdict(list)
-        for cell, rows in self.complete.items():
-            if cell[0] in pooled:
-                for position in rows:
-                    repeats[self._place[cell], cell[0], self.all_fits[position].repeat].append(position)
-        joined = []
-        for (_, dataset, _), rows in repeats.items():
-            parts = [found for position in rows if (found := self.all_fits[position].predictions)]
-            joined.append(
-                scorable(pool(parts), datasets[dataset], self.study.options.costs)
-                if len(parts) == len(rows) > 1
-                else None
-            )
-        figures = score_all(joined)
-        given = {name: self.results[name].to_numpy(dtype=float) for name in (*METRICS, "n_test")}
-        for number, rows in enumerate(repeats.values()):
-            if self.all_fits[rows[0]].aggregation == "mean":
-                continue  # a mean over unknown folds cannot be pooled
-            if len(rows) == 1:
-                for name in METRICS:
-                    figures[name][number] = given[name][rows[0]]
-            sizes = given["n_test"][rows]
-            for name, power in _ROW_MEANS.items():
-                if np.isnan(figures[name][number]) and sizes.sum() > 0:
-                    figures[name][number] = (given[name][rows] ** power @ sizes / sizes.sum()) ** (1 / power)
-        return pd.DataFrame(figures).groupby(np.array([place for place, _, _ in repeats], dtype=int)).mean()
+    def _columns(self) -> dict[str, np.ndarray]:
+        return {str(name): column.to_numpy() for name, column in self.results.items()}
 
 
 def complete_block(values: pd.DataFrame) -> pd.DataFrame:
-    """The part of a datasets × learners table on which learners can be averaged and ranked: it has no holes.
+    """Cut a datasets × learners table down to one without holes, on which learners can be averaged and ranked.
 
-    Learners without any score go first, and then the datasets with a hole. If that would leave fewer than two
-    datasets, learners go instead, those with most holes first.
+    Either the learners with most holes go, or the datasets of those holes, whichever keeps more scores.
     """
     known = values.notna().to_numpy()
-    kept = [column for column in np.argsort(-known.sum(axis=0), kind="stable") if known[:, column].any()]
-    if not kept:
+    if not known.any():
         return values.iloc[:0, :0]
-    n_datasets = np.logical_and.accumulate(known[:, kept], axis=1).sum(axis=0)
-    wanted = min(2, max(1, n_datasets[min(1, len(kept) - 1)]))
-    return values.iloc[:, sorted(kept[: np.count_nonzero(n_datasets >= wanted)])].dropna()
+    fullest_first = np.argsort(-known.sum(axis=0), kind="stable")
+    n_datasets = np.logical_and.accumulate(known[:, fullest_first], axis=1).sum(axis=0)
+    sizes = n_datasets * np.arange(1, len(fullest_first) + 1)
+    n_learners = len(sizes) - int(np.argmax(sizes[::-1]))
+    return values.iloc[:, sorted(fullest_first[:n_learners])].dropna()

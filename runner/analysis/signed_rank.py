@@ -5,13 +5,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtrit
-from scipy.stats import rankdata
+from scipy.special import ndtr, ndtri
 
 from runner.analysis.scores import denoise
 
 MOST_EXACT = 200
 """Up to this many non-zero differences, p is exact."""
+CREDIBLE, FEWEST_TO_DECIDE = 0.95, 6
+"""The Bayesian test decides from this probability on, given this many datasets: as few as Wilcoxon's test needs."""
 _MOST_WALSH = 2000  # datasets; the Hodges-Lehmann estimate sorts the square of their number
 
 
@@ -27,14 +28,9 @@ class Wilcoxon:
     rank_biserial: float
     """From -1 (all differences negative) to 1 (all positive): the direction of the test, and an effect size."""
 
-    @property
-    def smallest_p(self) -> float:
-        """What p would be if every difference had one sign. Above alpha, significance is out of reach."""
-        return min(1.0, 2.0 ** (1 - self.n))
-
 
 class Estimate(NamedTuple):
-    """A figure with its confidence interval, whose ends are NaN where there are too few datasets for one."""
+    """A value with its confidence interval, whose ends are NaN where there is too little data for one."""
 
     value: float
     low: float
@@ -47,6 +43,12 @@ class Posterior(NamedTuple):
     better: float
     equivalent: float
     worse: float
+    n: int
+    """The number of datasets."""
+
+    def decides(self, probability: float) -> bool:
+        """Whether one of the probabilities is a verdict. Two like differences would reach 0.96 on their own."""
+        return probability >= CREDIBLE and self.n >= FEWEST_TO_DECIDE
 
 
 @lru_cache(maxsize=256)
@@ -70,7 +72,8 @@ def wilcoxon(differences: np.ndarray) -> Wilcoxon:
     signed = rounded[rounded != 0]
     if not len(signed):
         return Wilcoxon(0, 0.0, 1.0, 0.0)
-    ranks = rankdata(np.abs(signed))
+    sizes = np.sort(np.abs(signed))
+    ranks = (np.searchsorted(sizes, np.abs(signed), "left") + np.searchsorted(sizes, np.abs(signed), "right") + 1) / 2
     plus, minus = float(ranks[signed > 0].sum()), float(ranks[signed < 0].sum())
     statistic = min(plus, minus)
     if len(signed) <= MOST_EXACT:
@@ -80,33 +83,25 @@ def wilcoxon(differences: np.ndarray) -> Wilcoxon:
     return Wilcoxon(len(signed), statistic, min(1.0, 2 * float(tail)), (plus - minus) / (plus + minus))
 
 
-def holm(p_values: np.ndarray) -> np.ndarray:
-    """Holm's step-down adjustment. A NaN is no test: it stays NaN and does not count.
+def datasets_needed(alpha: float, n_tests: int = 1) -> int:
+    """Count the differences of one sign that it takes to be significant, after Holm's correction for ``n_tests``.
 
-    >>> holm(np.array([0.01, 0.04, 0.03])).round(2).tolist()
-    [0.03, 0.06, 0.06]
+    >>> datasets_needed(0.05), datasets_needed(0.05, 4)
+    (6, 8)
     """
-    order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
-    adjusted = np.full(len(p_values), np.nan)
-    adjusted[order] = np.minimum(1, np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)))
-    return adjusted
-
-
-def mean_difference(differences: np.ndarray, alpha: float) -> Estimate:
-    """The mean, with Student's interval."""
-    n = len(differences)
-    if n < 2:
-        return Estimate(float(differences[0]) if n else np.nan, np.nan, np.nan)
-    mean, margin = differences.mean(), stdtrit(n - 1, 1 - alpha / 2) * differences.std(ddof=1) / np.sqrt(n)
-    return Estimate(float(mean), float(mean - margin), float(mean + margin))
+    return int(np.ceil(1 - np.log2(alpha / max(n_tests, 1))))
 
 
 def hodges_lehmann(differences: np.ndarray, alpha: float) -> Estimate:
-    """The median of all pairwise averages, with the interval that belongs to the signed-rank test. Zeros count."""
-    n = len(differences)
+    """Estimate the typical difference as the median of all pairwise averages, with the signed-rank interval.
+
+    Zeros are dropped, as in the test, so this is the difference where there is one.
+    """
+    signed = differences[differences != 0]
+    n = len(signed)
     if not 0 < n <= _MOST_WALSH:
-        return Estimate(np.nan, np.nan, np.nan)
-    averages = np.sort(np.add.outer(differences, differences)[np.triu_indices(n)]) / 2
+        return Estimate(0.0 if len(differences) and not n else np.nan, np.nan, np.nan)
+    averages = np.sort(np.add.outer(signed, signed)[np.triu_indices(n)]) / 2
     if n <= MOST_EXACT:
         outside = int(np.searchsorted(_null_cdf(tuple(range(1, n + 1))), alpha / 2, side="right"))
     else:
@@ -143,4 +138,5 @@ def bayesian_signed_rank(gains: np.ndarray, rope: float) -> Posterior:
     worse, not_better, everything = mass_below(-rope), mass_below(rope), cumulative[-1] ** 2
     regions = np.array([everything - not_better, not_better - worse, worse])
     leading = regions >= regions.max(axis=0) - 1e-6
-    return Posterior(*(leading / leading.sum(axis=0)).mean(axis=1).tolist())
+    votes = (leading / leading.sum(axis=0)).mean(axis=1).tolist()
+    return Posterior(better=votes[0], equivalent=votes[1], worse=votes[2], n=len(gains))

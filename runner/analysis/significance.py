@@ -1,70 +1,69 @@
 """Every test of an analysis as one table: tests.csv."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from runner.analysis.families import ALL_PAIRS, BASELINE, Pair
 from runner.analysis.measure import Measure
+from runner.analysis.pairs import ALL_PAIRS, BASELINE, MOST_LEARNERS_IN_PAIRS, Pair
 from runner.analysis.ranks import Ranking
+from runner.analysis.standings import Standings
 
 COLUMNS = ["test", "family", "metric", "dataset", "a", "b", "n", "statistic", "p", "p_adjusted", "difference", "note"]
 _TEXT = ["test", "family", "metric", "dataset", "a", "b", "note"]
 
-
-def _left_out(names: list[str]) -> str:
-    return f"left out for lack of scores: {', '.join(names)}" if names else ""
+Row = dict[str, Any]
 
 
-def pair_note(pair: Pair, alpha: float) -> str:
-    """What a reader of this test's p should know besides."""
-    remarks = [_left_out(pair.left_out)]
-    if pair.n and pair.ties == pair.n:
-        remarks.append("no difference on any dataset")
-    elif pair.n and pair.wilcoxon.smallest_p > alpha:
-        remarks.append(f"significance cannot be reached with differences on only {pair.wilcoxon.n} of the datasets")
-    return "; ".join(filter(None, remarks))
+def significance_frame(measures: list[Measure], main: Standings | None) -> pd.DataFrame:
+    """Make a row per test. The first measure is the headline, on which the ``main`` comparison is made."""
+    rows = [
+        row | {"metric": measure.name}
+        for measure in measures
+        for row in _measure_rows(measure, main if measure is measures[0] else None)
+    ]
+    frame = pd.DataFrame(rows, columns=COLUMNS)
+    return frame.assign(**{name: frame[name].astype(object).where(frame[name].notna(), "") for name in _TEXT})
 
 
-def _ranking_rows(ranking: Ranking) -> Iterator[dict]:
+def _measure_rows(measure: Measure, main: Standings | None) -> Iterator[Row]:
+    if len(measure.cells.datasets) > 1:
+        for family in measure.families.values():
+            yield from (_pair_row(pair, family.name) for pair in family.pairs)
+    for ranking in dict.fromkeys([*measure.rankings.values(), *([main.ranking] if main else [])]):
+        yield from _ranking_rows(measure, ranking)
+    adjusted = {}
+    if main and len(main.ranking.datasets) == 1:
+        adjusted = {frozenset((main.ranking.datasets[0], pair.a, pair.b)): pair.p_adjusted for pair in main.tested}
+    for dataset, pairs in measure.per_dataset.items():
+        for pair in pairs:
+            if pair.test == "corrected_t" or not np.isnan(pair.p):
+                row = _pair_row(pair, BASELINE if pair.b == measure.baseline else ALL_PAIRS)
+                yield row | {
+                    "dataset": dataset,
+                    "p_adjusted": adjusted.get(frozenset((dataset, pair.a, pair.b)), np.nan),
+                }
+
+
+def _pair_row(pair: Pair, family: str) -> Row:
+    return {"family": family} | {name: getattr(pair, name) for name in COLUMNS if hasattr(pair, name)}
+
+
+def _ranking_rows(measure: Measure, ranking: Ranking) -> Iterator[Row]:
     if (test := ranking.friedman) is None:
         return
-    note = _left_out(ranking.left_out_learners + ranking.left_out_datasets)
-    shared = {"family": ranking.name, "n": len(ranking.ranks), "note": note}
+    left_out = ranking.left_out_learners + ranking.left_out_datasets
+    note = f"left out for lack of scores: {', '.join(left_out)}" if left_out else ""
+    shared = {"family": ranking.name, "n": len(ranking.datasets), "note": note}
     yield shared | {"test": "friedman", "statistic": test.chi2, "p": test.p}
     yield shared | {"test": "iman_davenport", "statistic": test.f, "p": test.f_p}
-    if ranking.nemenyi is not None:
-        p, ranks, means = ranking.nemenyi.to_dict(), ranking.mean_ranks.to_dict(), ranking.means.to_dict()
-        for b, a in combinations(p, 2):
-            figures = {"statistic": abs(ranks[a] - ranks[b]), "p": p[a][b], "p_adjusted": p[a][b]}
-            yield shared | figures | {"test": "nemenyi", "a": a, "b": b, "difference": means[a] - means[b]}
-
-
-def _measure_frames(measure: Measure, baseline: str, alpha: float) -> Iterator[pd.DataFrame]:
-    rows = [
-        {"test": "wilcoxon", "family": family.name, "a": pair.a, "b": pair.b, "n": pair.n}
-        | {"statistic": pair.wilcoxon.statistic if pair.n else np.nan, "p": pair.p, "p_adjusted": pair.p_adjusted}
-        | {"difference": pair.mean.value, "note": pair_note(pair, alpha)}
-        for family in measure.families
-        for pair in family.pairs
-    ]
-    rows += [row for ranking in measure.rankings for row in _ranking_rows(ranking)]
-    if rows:
-        yield pd.DataFrame(rows)
-    if measure.t_tests:
-        pairs = measure.t_tests.pairs
-        yield pairs.assign(
-            test="corrected_t",
-            family=np.where(pairs["b"] == baseline, BASELINE, ALL_PAIRS),
-            statistic=pairs["t"],
-            note=[f"folds left out, as only one learner has a figure: {n}" if n else "" for n in pairs["left_out"]],
-        )
-
-
-def significance_frame(measures: Iterable[Measure], baseline: str, alpha: float) -> pd.DataFrame:
-    """A row per test. ``n`` counts datasets, ties included, or folds for ``corrected_t``; ``difference`` is a - b."""
-    parts = [part.assign(metric=each.name) for each in measures for part in _measure_frames(each, baseline, alpha)]
-    frame = (pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()).reindex(columns=COLUMNS)
-    return frame.assign(**{name: frame[name].astype(object).where(frame[name].notna(), "") for name in _TEXT})
+    if len(ranking.learners) <= MOST_LEARNERS_IN_PAIRS and np.ptp(ranking.ranks.to_numpy()):
+        scores = {name: measure.comparable.loc[ranking.datasets, name].to_numpy() for name in ranking.ranks}
+        for b, a in combinations(scores, 2):
+            distance, p = ranking.nemenyi(a, b)
+            found = {"statistic": distance, "p": p, "p_adjusted": p}
+            difference = measure.differences(scores[a], scores[b]).mean()
+            yield shared | found | {"test": "nemenyi", "a": a, "b": b, "difference": difference}

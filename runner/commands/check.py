@@ -1,7 +1,8 @@
 """``arff-runner check FILE.toml``."""
 
+import sys
 from argparse import ArgumentParser, Namespace
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 from textwrap import indent
 from typing import TYPE_CHECKING
@@ -26,11 +27,15 @@ def run(args: Namespace) -> int:
     file = read_experiment(args.file)
     learners = expand_learners(file)
 
+    from runner.commands.output import print_warnings
     from runner.datasets.summary import describe_columns, suspicions
     from runner.experiment.execution.run import status_of
+    from runner.experiment.load import manifest, study_of
     from runner.experiment.plan.status import Redo
     from runner.experiment.plan.tasks import make_plan
     from runner.experiment.store import FILE_NAME, Store
+    from runner.report.context import ReportContext
+    from runner.report.warnings import warnings
 
     remarks: dict[str, list[str]] = {}
 
@@ -41,18 +46,16 @@ def run(args: Namespace) -> int:
 
     plan = make_plan(file, learners, look_at)
     folder = args.out or default_folder(file.path)
-    if (folder / FILE_NAME).exists():
-        with closing(Store(folder)) as store:
-            status = status_of(plan, store, Redo())
-    else:
-        status = status_of(plan, None, Redo())
+    with closing(Store(folder)) if (folder / FILE_NAME).exists() else nullcontext() as store:
+        status = status_of(plan, store, Redo())
+        report = ReportContext(study_of(manifest(plan), store))
 
     for data in plan.data:
         _show_dataset(data, remarks.get(data.info.name, []))
     for note in plan.study.notes:
         print(note)
-    for warning in plan.study.warnings:
-        print(f"Warning: {warning}")
+    splits = ((data.info.name, data.problem.y[split.test]) for data in plan.data for split in data.splits)
+    print_warnings(warnings(report, splits), sys.stdout)
     _show_status(status, folder)
     return 0
 
@@ -63,7 +66,7 @@ def _show_dataset(data: "Data", remarks: list[str]) -> None:
     info, problem = data.info, data.problem
     shape = f"{info.n_rows:,} rows, {len(info.attributes):,} attributes, {len(info.classes)} classes"
     print(f'{info.name}: {shape} in "{info.class_name}"; {info.validation}')
-    for remark in (*remarks, *info.notes, *(f"Warning: {warning}" for warning in info.warnings)):
+    for remark in (*remarks, *info.notes):
         print(indent(remark, "  "))
     if problem.groups is None and data.positive is None:
         return
@@ -77,10 +80,6 @@ def _show_dataset(data: "Data", remarks: list[str]) -> None:
         for row, split in zip(rows, data.splits, strict=True):
             row += [len(set(problem.groups[side].tolist())) for side in (split.train, split.test)]
     print_rows(columns, rows)
-    if empty := sum(row[4] == 0 for row in rows):
-        print(
-            f'  Warning: {empty} of {len(rows)} test folds lack "{info.classes[rare]}", so some metrics are undefined.'
-        )
 
 
 def _show_status(status: "Status", folder: Path) -> None:

@@ -2,8 +2,8 @@
 
 import sys
 from collections import Counter
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, TextIO
 
 from rich import box
 from rich.console import Console
@@ -11,6 +11,7 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from runner.report.document import Cell, Table
+from runner.words import sentences
 
 if TYPE_CHECKING:
     from runner.api import Result
@@ -20,9 +21,12 @@ _FAILURES_SHOWN = 8
 _UNWRAPPED = 10_000
 
 
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
 def _text(cell: Cell) -> Text:
-    printable = "".join(character if character.isprintable() else " " for character in cell.text)
-    return Text(f"{printable} {cell.mark}".rstrip(), "bold" if cell.bold else "")
+    return Text(f"{_printable(cell.text)} {cell.mark}".rstrip(), "bold" if cell.bold else "")
 
 
 def print_table(table: Table) -> None:
@@ -41,22 +45,25 @@ def print_rows(columns: Sequence[str], rows: Sequence[Sequence[str | int]]) -> N
     print_table(Table("", "", columns, rows))
 
 
-def show(written: "Written", told: Sequence[str] = ()) -> None:
-    """The headline tables, or else the reason for none; the warnings that were not ``told`` yet; the report's path."""
+def print_warnings(warnings: Iterable[str], file: TextIO) -> None:
+    for text in warnings:
+        print(f"Warning: {_printable(text)}", file=file)
+
+
+def show(written: "Written") -> None:
+    """Print the report's opening: its tables, its answers and its warnings; then the report's path."""
     for table in written.headline:
         print_table(table)
     for paragraph in written.answer:
-        if paragraph.tone == "warning" and not any(text in paragraph.text for text in told):
-            print(f"Warning: {paragraph.text}", file=sys.stderr)
-        elif not written.headline:
-            print(paragraph.text)
+        if paragraph.tone == "plain":
+            print(f"\n{_printable(sentences(paragraph.lead, paragraph.text))}", flush=True)
+    print_warnings((paragraph.text for paragraph in written.answer if paragraph.tone == "warning"), sys.stderr)
     print(f"\nReport: {written.path}")
 
 
 def finish(result: "Result") -> int:
     """Show a run's result, and give its exit status."""
-    study = result.study
-    show(result.written, [*study.warnings, *(text for info in study.datasets for text in info.warnings)])
+    show(result.written)
     failures = Counter(result.failures)
     if not failures:
         return 0
@@ -64,5 +71,8 @@ def finish(result: "Result") -> int:
     lines += [f"  {count} × {failure}" for failure, count in list(failures.items())[:_FAILURES_SHOWN]]
     if len(failures) > _FAILURES_SHOWN:
         lines.append("  … and others, which the report lists.")
-    print(*lines, "Failed ones run again with --retry-failed.", sep="\n", file=sys.stderr)
+    tasks = [*result.study.all_fits, *(task for mining in result.study.minings for task in mining.results)]
+    if any(task.status in ("failed", "timeout") for task in tasks):
+        lines.append("Failed ones run again with --retry-failed.")
+    print(*lines, sep="\n", file=sys.stderr)
     return 1

@@ -14,12 +14,12 @@ from pathlib import PurePath
 import numpy as np
 
 from runner.analysis.published import scale_factor
-from runner.analysis.results import scorable
 from runner.comparing import matching
 from runner.comparing.families import unify_splits
 from runner.comparing.matching import Member
 from runner.comparing.rounding import undo_rounding
 from runner.errors import InputError
+from runner.metrics import scorable
 from runner.metrics.classification import HIGHER_IS_BETTER, LABELS, score_all
 from runner.settings import ONE_CLASS_METRICS
 from runner.study import DatasetInfo, Fit, LearnerInfo, Origin, Study

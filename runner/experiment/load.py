@@ -1,22 +1,36 @@
 """Between a plan and a store's manifest, and from a store to the study that a report is made of."""
 
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import asdict
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from runner.errors import InputError
 from runner.experiment.execution.task import Outcome
 from runner.experiment.plan.attachments import with_weka_results
-from runner.experiment.store import FILE_NAME, Store
+from runner.experiment.store import FILE_NAME, Store, read_predictions
 from runner.settings import ReportOptions
-from runner.study import DatasetInfo, Fit, LearnerInfo, Mining, SplitScheme, Study, TaskResult
+from runner.study import DatasetInfo, Fit, LearnerInfo, Mining, Predictions, SplitScheme, Study, TaskResult
 
 if TYPE_CHECKING:
     from runner.experiment.plan.tasks import Plan
 
 _COPIED = ("title", "fit_on", "published", "experiment_name", "experiment_text", "notes", "warnings")
-_NOT_RUN = Outcome("failed", "not run yet: the run was interrupted, and the same command goes on with it")
+_NOT_RUN = Outcome("not run", "not run yet: the run was interrupted, and the same command goes on with it")
+_BYTES_HELD = 100_000_000
+"""A study holds this much of its predictions in memory. The rest is read from the store whenever it is used."""
+
+
+class _StoredPredictions(Predictions):
+    """Stands in for predictions that stay in the store: each use of an attribute goes to what ``read`` returns."""
+
+    def __init__(self, read: Callable[[], Predictions]) -> None:
+        self.read = read
+
+    def __getattribute__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "read")(), name)
 
 
 def manifest(plan: "Plan") -> dict[str, Any]:
@@ -32,9 +46,9 @@ def manifest(plan: "Plan") -> dict[str, Any]:
     }
 
 
-def task_results(store: Store, identities: dict[str, dict[str, Any]]) -> list[TaskResult]:
+def task_results(store: Store | None, identities: dict[str, dict[str, Any]]) -> list[TaskResult]:
     """The results of EMM tasks, given by key."""
-    outcomes = [(identity, store.get(key) or _NOT_RUN) for key, identity in identities.items()]
+    outcomes = [(identity, (store and store.get(key)) or _NOT_RUN) for key, identity in identities.items()]
     return [
         TaskResult(identity, outcome.status, outcome.error, outcome.details.get("value"), outcome.seconds.get("fit", 0))
         for identity, outcome in outcomes
@@ -45,6 +59,11 @@ def study_in(store: Store) -> Study:
     stored = store.manifest()
     if stored is None:
         raise InputError(f"{store.path} holds no experiment yet; run the experiment file again")
+    return study_of(stored, store)
+
+
+def study_of(stored: dict[str, Any], store: Store | None) -> Study:
+    """Join a manifest with the results that a store has for it."""
     study = Study(
         **{name: stored[name] for name in _COPIED},
         options=ReportOptions.model_validate(stored["options"]),
@@ -53,8 +72,15 @@ def study_in(store: Store) -> Study:
         minings=[Mining(m["dataset"], m["overview"], task_results(store, m["tasks"])) for m in stored["minings"]],
     )
     machines: dict[tuple[Any, ...], dict[str, str]] = {}
+    size, read = 0, lru_cache(maxsize=1)(read_predictions)
     for dataset, learner, repeat, fold, share, scheme, n_train, n_test, key in stored["fits"]:
-        outcome = store.get(key) or _NOT_RUN
+        outcome = (store and store.get(key)) or _NOT_RUN
+        predictions = outcome.predictions
+        if store and predictions:
+            size += sum(getattr(array, "nbytes", 0) for array in vars(predictions).values())
+            predictions = (
+                predictions if size <= _BYTES_HELD else _StoredPredictions(partial(read, store.path.resolve(), key))
+            )
         fit = Fit(
             dataset,
             learner,
@@ -66,7 +92,7 @@ def study_in(store: Store) -> Study:
             error=outcome.error,
             n_train=n_train,
             n_test=n_test,
-            predictions=outcome.predictions,
+            predictions=predictions,
             prepare_seconds=outcome.seconds.get("prepare"),
             fit_seconds=outcome.seconds.get("fit"),
             predict_seconds=outcome.seconds.get("predict"),

@@ -5,7 +5,7 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -81,6 +81,18 @@ def _unpack(status: Status, text: str, blob: bytes) -> Outcome:
         array = np.ndarray(shape, _dtype(name), blob, offset).copy()
         arrays[name], offset = array, offset + array.nbytes
     return Outcome(status, predictions=Predictions(**arrays) if shapes else None, **record)
+
+
+def read_predictions(path: Path, key: str) -> Predictions:
+    """Read one result's predictions from a store that was opened, and so checked, before."""
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", timeout=30, uri=True)) as database:
+            row = database.execute("SELECT status, record, arrays FROM results WHERE key = ?", (key,)).fetchone()
+    except sqlite3.Error:
+        row = None
+    if row is None or (predictions := _unpack(*row).predictions) is None:
+        raise InputError(f"a large study's predictions stay in {path}, which has since been moved or changed")
+    return predictions
 
 
 class Store:

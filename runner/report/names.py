@@ -9,6 +9,7 @@ from anyascii import anyascii
 from runner.study import LearnerInfo
 
 LABEL_WIDTH = 36
+_WEKA_PACKAGE = re.compile(r"^weka\.classifiers\.([a-z]\w*\.)*")
 _WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 
 
@@ -73,20 +74,41 @@ def setting_text(value: object) -> str:
     return str(value)
 
 
-def short_labels(learners: Sequence[LearnerInfo]) -> dict[str, str]:
-    """A short label for each learner's full name. No two are the same; pass all the study's learners.
+def entry_label(learner: LearnerInfo) -> str:
+    """Name a learner's entry: as the user did or, where it has its default name, by its title.
+
+    >>> entry_label(LearnerInfo("AdaBoostM1", "ada_boost", "AdaBoostM1", title="AdaBoostM1 (J48)"))
+    'AdaBoostM1 (J48)'
+    """
+    entry = _WEKA_PACKAGE.sub("", learner.entry)
+    defaults = {learner.kind, learner.title.partition(" (")[0], learner.scheme.partition(" ")[0].rpartition(".")[2]}
+    return learner.title if learner.title and entry in defaults else entry
+
+
+def learner_labels(learners: Sequence[LearnerInfo]) -> dict[str, str]:
+    """Give each learner's full name a label for the report. No two are the same; pass all the study's learners.
 
     >>> name = "multidn (test=bic, reuse=first)"
-    >>> short_labels([LearnerInfo(name, "multidn", "multidn", grid={"test": "bic", "reuse": "first"})])[name]
-    'multidn (bic, first)'
+    >>> grid = {"test": "bic", "reuse": "first"}
+    >>> learner_labels([LearnerInfo(name, "multidn", "multidn", grid=grid, title="MultiDN")])[name]
+    'MultiDN (bic, first)'
     """
     labels = {}
     for learner in learners:
-        in_grid = learner.grid and learner.name.startswith(f"{learner.entry} (") and learner.name.endswith(")")
-        label = f"{learner.entry} ({variant_label(learner)})" if in_grid else learner.name
-        labels[learner.name] = shorten(re.sub(r"^weka\.classifiers\.([a-z]\w*\.)*", "", label), 48)
+        label = entry_label(learner) if learner.name == learner.entry else _WEKA_PACKAGE.sub("", learner.name)
+        if in_grid(learner):
+            label = f"{entry_label(learner)} ({variant_label(learner)})".replace(") (", ", ")
+        labels[learner.name] = " ".join(label.split())
     uses = Counter(labels.values())
-    for position, (name, label) in enumerate(labels.items(), 1):
-        if label != name and (uses[label] > 1 or label in labels):
-            labels[name] = name if len(name) <= 48 else f"{shorten(label, 42)} #{position}"
-    return labels
+    return {name: name if uses[label] > 1 or label in labels else label for name, label in labels.items()}
+
+
+def file_labels(learners: Sequence[LearnerInfo]) -> dict[str, str]:
+    """Name each learner for the names of files. Papers read those files in place, so these labels never change."""
+    names = {each.name: f"{each.entry} ({variant_label(each)})" if in_grid(each) else each.name for each in learners}
+    return {name: shorten(_WEKA_PACKAGE.sub("", label), 48) for name, label in names.items()}
+
+
+def in_grid(learner: LearnerInfo) -> bool:
+    """Whether its name is its entry's, followed by its values on the grid."""
+    return bool(learner.grid) and learner.name.startswith(f"{learner.entry} (") and learner.name.endswith(")")

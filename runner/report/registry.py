@@ -28,6 +28,8 @@ class SectionSpec:
     build: Callable[[ReportContext], Sequence[Block]]
     _: KW_ONLY
     applies: Callable[[ReportContext], bool] = lambda report: True
+    replaces: "SectionSpec | None" = None
+    """A more general section that is left out where this one applies."""
 
     def heading(self, report: ReportContext) -> str:
         return self.name if isinstance(self.name, str) else self.name(report)

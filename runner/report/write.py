@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from runner.analysis.comparison import analyse
-from runner.report.document import Document, Paragraph, Table
+from runner.report.context import ReportContext
+from runner.report.document import Document, Paragraph, Table, walk
 from runner.report.files.csv_files import csv_files
 from runner.report.files.folder import PAGE, replace_files, signature
-from runner.report.outline import SUMMARY, outline
+from runner.report.outline import Opening, outline
 from runner.report.render.catalogue import Catalogue
 from runner.report.render.latex import format_proof, format_table
 from runner.report.render.markdown import format_markdown
@@ -28,9 +28,9 @@ class Written:
     path: Path
     """report.html."""
     answer: list[Paragraph]
-    """The summary's sentences, warnings and notes."""
+    """The opening's sentences, warnings and notes."""
     headline: list[Table]
-    """The summary's tables."""
+    """The opening's tables."""
     results: pd.DataFrame
     tests: pd.DataFrame
     files: list[Path]
@@ -42,16 +42,17 @@ def write_report(study: Study, out: Path) -> Written:
     Raises OSError if the folder cannot be written, and InputError if a user's own file is in the way; an earlier report
     is then left whole.
     """
-    analysis = analyse(study)
+    report = ReportContext(study)
+    analysis = report.analysis
     data: dict[str, str | bytes] = {**csv_files(study, analysis)}
     if study.learners and not study.score:
         data["weka_results.arff"] = format_results(study, analysis.results)
     if study.minings:
         data |= emm_files(study)
-    document = outline(study, analysis, data)
+    document = outline(report, data)
     data |= format_document(document)
     files = replace_files(out, data | {PAGE: f"{data[PAGE]!s}{signature(data)}"})
-    summary = next(section for section in document.sections if section.title == SUMMARY).blocks
+    summary = list(walk(section for section in document.sections if isinstance(section, Opening)))
     return Written(
         out / PAGE,
         [block for block in summary if isinstance(block, Paragraph)],

@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 from runner.report.document import Bullets, Cell, Code, Details, Document, Figure, Paragraph, Section, Table
 from runner.report.files.folder import replace_files
 from runner.report.formats import p_cell, p_value
-from runner.report.names import safe_names, short_labels
+from runner.report.names import safe_names, learner_labels
 from runner.report.render.catalogue import Catalogue
 from runner.report.render.latex import format_table
 from runner.report.render.latex_text import escape
@@ -125,7 +125,7 @@ def test_file_names_are_plain_and_distinct(texts):
 
 def test_labels_that_would_collide_are_told_apart():
     names = ["weka.classifiers.trees.J48", "J48", *(f"{'x' * 60}{n}{'y' * 60}" for n in range(2))]
-    labels = short_labels([LearnerInfo(name, "weka", name) for name in names])
+    labels = learner_labels([LearnerInfo(name, "weka", name) for name in names])
     assert len(set(labels.values())) == 4 and max(map(len, labels.values())) <= 48
 
 

@@ -3,12 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
-from runner.analysis.families import find_baseline
+from runner.analysis.comparison import Analysis, chosen_metrics
 from runner.datasets.text import read_text
 from runner.errors import InputError, suggest
 from runner.experiment.file.reader import ExperimentFile
-from runner.metrics import cost_matrix, cost_problem
-from runner.settings import ONE_CLASS_METRICS
+from runner.metrics import cost_matrix, cost_problem, of_task
 from runner.study import Study
 
 
@@ -24,33 +23,40 @@ def read_attachments(file: ExperimentFile, study: Study) -> tuple[dict[str, str]
     paths = {name: file.folder / Path(name.replace("\\", "/")).expanduser() for name in options.weka_results}
     weka_results = {name: read_text(path, limits=limits) for name, path in paths.items()}
 
-    learners = with_weka_results(study, weka_results).learners
+    merged = with_weka_results(study, weka_results)
+    learners = merged.learners
     try:
-        if options.baseline is not None:
-            find_baseline(options.baseline, learners)
+        Analysis(merged)
     except InputError as error:
-        raise file.error(("report", "baseline"), str(error).removeprefix("report.baseline ")) from None
+        key, _, problem = str(error).partition(" ")
+        raise file.error(tuple(key.split(".")), problem) from None
     datasets = [info.name for info in study.datasets]
     for name in options.networks:
         if name not in datasets:
             raise file.error(("report", "networks"), f'names "{name}", which is no dataset; {suggest(name, datasets)}')
     if options.networks and not any(info.kind == "multidn" for info in learners):
         raise file.error(("report", "networks"), 'draws the networks of a learner of kind "multidn", and there is none')
-    if problem := lacks_positive(study):
+    if problem := metrics_problem(study):
         raise file.error(("report", "metrics"), problem)
     if problem := cost_problem(options.costs, study.datasets):
         raise file.error(("report", "costs"), problem)
     return published, weka_results
 
 
-def lacks_positive(study: Study) -> str:
-    """What is wrong, if a one-class metric is defined on no dataset, or is the headline and not defined on all."""
+def metrics_problem(study: Study) -> str:
+    """Say why the chosen metrics do not fit the datasets; nothing if they do."""
+    known = {metric.name: metric for metric in of_task(study.task)}
     lacking = [info for info in study.datasets if info.positive is None]
-    for position, metric in enumerate(study.options.metrics):
-        if metric in ONE_CLASS_METRICS and lacking and (position == 0 or len(lacking) == len(study.datasets)):
+    for position, name in enumerate(chosen_metrics(study) if study.datasets else []):
+        if name not in known:
+            kind = "numeric" if study.task == "regression" else "nominal"
+            return f'has "{name}", which is not a metric for a {kind} class; the choices are {", ".join(known)}'
+        if known[name].one_class and lacking and (position == 0 or len(lacking) == len(study.datasets)):
             example = lacking[0].classes[-1] if lacking[0].classes else "…"
-            advice = f'give dataset "{lacking[0].name}" one, such as positive = "{example}"'
-            return f'has "{metric}", which is about one class; {advice}'
+            return (
+                f'has "{name}", which is about one class; give dataset "{lacking[0].name}" one in the experiment file, '
+                f'such as positive = "{example}", and run that'
+            )
     unpriced = [info for info in study.datasets if not cost_matrix(study.options.costs, info.name, info.classes)]
     if "cost" in study.options.metrics and unpriced:
         example = '{ actual = "…", predicted = "…", cost = 5 }'

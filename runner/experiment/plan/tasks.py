@@ -52,11 +52,6 @@ class Plan:
     weka_results: dict[str, str] = field(default_factory=dict)
     """The text of each file in ``[report] weka_results``."""
 
-    @property
-    def warnings(self) -> list[str]:
-        own = [f"{info.name}: {warning}" for info in self.study.datasets for warning in info.warnings]
-        return [*self.study.warnings, *own]
-
 
 def make_plan(
     file: ExperimentFile, learners: list[Learner], on_read: Callable[[DatasetSpec, Dataset], None] = lambda *_: None

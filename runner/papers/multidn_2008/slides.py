@@ -1,6 +1,6 @@
-"""The tables and claims of Gámez, Mateo, Nielsen and Puerta's slides (PGM 2008), and a run's answer to them.
+"""The slides' tables, and the learners and datasets of a run that answer to them.
 
-Learners are recognised by kind and settings, whatever their names. ``docs/statistics.md`` says how each claim is read.
+Learners are recognised by kind and settings, whatever their names. ``docs/replication.md`` says how each claim is read.
 """
 
 from dataclasses import dataclass
@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from runner.analysis.comparison import Analysis
-from runner.analysis.families import Family, Pair, run_family
+from runner.analysis.classes import confusion_matrix
+from runner.analysis.pairs import Pair
 from runner.analysis.published import FOLDER, on_our_datasets
-from runner.papers.multidn_2008.reuse import STRATEGIES, ReuseGrid, reuse_grids
+from runner.papers.multidn_2008.reuse import ReuseGrid, reuse_grids
+from runner.report.context import ReportContext
 from runner.study import DatasetInfo, Fit, LearnerInfo, Predictions, Study
 
+STRATEGIES = ["none", "best_logl", "threshold_logl", "first", "intersection", "union"]
 COLUMNS: dict[str, tuple[str, dict[str, Any]]] = {
     "kDB": ("kdb", {"k": 1}),
     "MultiBN": ("multibn", {}),
@@ -31,20 +33,19 @@ def slide_table(name: str) -> pd.DataFrame:
 
 
 def slides_as_study() -> Study:
-    """The published figures as if they were a run, to learn which claims our tests accept on the authors' own data.
+    """Present the published numbers as a run, to learn which claims hold on the authors' own data.
 
-    The slides give savings as totals only, so each dataset gets the same ratio.
+    The slides give the complexity as a mean only, so each dataset gets that mean.
     """
-    accuracy, time, savings, gains = (slide_table(name) for name in ("accuracy", "time", "savings", "robustness"))
+    accuracy, savings, gains = (slide_table(name) for name in ("accuracy", "savings", "robustness"))
     gains, matrices = gains.reindex(accuracy.index), slide_table("hepatitis")[["DIE", "LIVE"]]
     study = Study("The slides", [DatasetInfo(name) for name in accuracy.index])
     for column, (kind, settings) in COLUMNS.items():
         for reuse in STRATEGIES if kind == "multidn" else ["none"]:
-            name, grid = column if reuse == "none" else STRATEGIES[reuse], {"reuse": reuse} if kind == "multidn" else {}
+            name, grid = column if reuse == "none" else reuse, {"reuse": reuse} if kind == "multidn" else {}
             study.learners.append(LearnerInfo(name, kind, column, settings=settings | grid, grid=grid))
-            seconds = time[column] * savings.at[reuse, "time"] / savings.at["none", "time"]
             for dataset, score in (accuracy[column] + gains.get(reuse, 0)).items():
-                fit = Fit(dataset, name, metrics={"accuracy": score}, fit_seconds=seconds[dataset])
+                fit = Fit(dataset, name, metrics={"accuracy": score})
                 fit.details = {"complexity": savings.at[reuse, "complexity"]} if grid else {}
                 if grid and dataset == "hepatitis" and reuse in matrices.index:
                     actual, predicted = np.divmod(np.arange(4), 2)
@@ -58,8 +59,11 @@ def slides_as_study() -> Study:
 class Replication:
     """A run, as far as it has the slides' learners and datasets."""
 
-    study: Study
-    analysis: Analysis
+    report: ReportContext
+
+    @property
+    def study(self) -> Study:
+        return self.report.study
 
     def published(self, name: str) -> pd.DataFrame:
         """A table's rows for the datasets of this run."""
@@ -92,20 +96,21 @@ class Replication:
         """The reuse strategies of one of the learners that answer to the MultiDN column."""
         return next((grid for grid in reuse_grids(self.study.learners) if grid.none.name == multidn), None)
 
-    def scores(self, column: str, table: str = "accuracy") -> pd.DataFrame:
-        """A column of results.csv on the datasets of one of the slides' tables."""
-        return self.analysis.scores(column).loc[self.published(table).index]
+    def scores(self, column: str) -> pd.DataFrame:
+        """A column of results.csv on the slides' datasets."""
+        return self.report.analysis.scores(column).loc[self.published("accuracy").index]
 
-    def test(self, column: str, members: list[tuple[str, str]], table: str = "accuracy") -> dict[tuple[str, str], Pair]:
-        """Wilcoxon's tests, as one family."""
-        family = run_family(Family("", members), self.scores(column, table), column == "accuracy", self.analysis.alpha)
-        return {(pair.a, pair.b): pair for pair in family.pairs}
+    def test(self, members: list[tuple[str, str]], table: str) -> dict[str, Pair]:
+        """Test pairs by accuracy, as one family, on the datasets of one of the slides' tables. By first learner."""
+        known = [pair for pair in members if all(pair)]
+        pairs = self.report.analysis.measure("accuracy").test(known, self.published(table).index.tolist())
+        return {pair.a: pair for pair in pairs}
 
     def hepatitis(self, learner: str) -> pd.DataFrame | None:
         """Actual × predicted class, the smaller class first, in rows per repeat."""
         for dataset in on_our_datasets(pd.DataFrame(index=["hepatitis"]), self.study.datasets).index:
-            detail = self.analysis.class_detail(dataset, learner)
-            if detail and len(detail.confusion) == 2:
-                order = detail.per_class["support"].sort_values(kind="stable").index
-                return detail.confusion.loc[order, order]
+            matrix = confusion_matrix(self.report.analysis.cells.fits(dataset, learner), self.report.datasets[dataset])
+            if matrix is not None and len(matrix) == 2:
+                order = matrix.sum(axis=1).sort_values(kind="stable").index
+                return matrix.loc[order, order]
         return None

@@ -7,85 +7,96 @@ import pandas as pd
 
 from runner.analysis.curves import Curves
 from runner.report.charts.curves import draw_curves
-from runner.report.context import ReportContext, best_first
-from runner.report.document import Block, Cell, Details, Figure, Paragraph, Section, Table, Value
-from runner.report.names import shorten
-from runner.report.sections.scores import learner_columns
+from runner.report.context import ReportContext
+from runner.report.document import Block, Cell, Figure, Paragraph, Table, Value
+from runner.report.registry import SectionSpec
+from runner.report.scale import Scale
+from runner.report.sections.tables import learner_columns
+from runner.words import sentences
 
-MOST_LINES = 8
-PANELS = 12
-MOST_PANELS = 72
-
-
-def _where(curves: Curves) -> str:
-    names = curves.datasets
-    return f"on {shorten(names[0], 40)}" if len(names) == 1 else f"over {len(names)} datasets"
+_MOST_LINES, _PANELS, _MOST_PANELS = 8, 12, 72
+_MEAN_RANK = Scale(label="mean rank", digits=2, higher_is_better=False)
 
 
-def curve_sentences(words: ReportContext) -> Iterator[str]:
-    """Who leads at the two ends of the curves."""
-    curves, headline = words.analysis.curves, words.analysis.headline
-    if curves is None or curves.means.empty:
-        return
-    scale, means = words.scale(headline), curves.means
-    what = f"{'mean ' * (len(curves.datasets) > 1)}{headline.label} {_where(curves)}"
-    for share in (means.index[0], means.index[-1]):
-        order = best_first(means.loc[share], headline)
-        score = scale.amount(means.loc[share, order[0]])
-        best = [name for name in order if scale.amount(means.loc[share, name]) == score]
-        who = f"the {scale.best} {what} is {score}, by {words.names(best, 2)}"
-        yield f"With {share:g}% of the training rows, {who if len(order) > 1 else f'the {what} is {score}'}."
-    if left_out := words.left_out(curves.left_out_learners, curves.left_out_datasets, "the curves leave"):
-        yield left_out
-
-
-def curve_sections(words: ReportContext) -> list[Section]:
-    curves, headline = words.analysis.curves, words.analysis.headline
-    if curves is None:
-        return []
-    if curves.means.empty:
-        return [Section("Learning curves", [Paragraph("No learner has a score at every share of the training rows.")])]
-    scale, means, learners = words.scale(headline), curves.means, curves.means.columns.tolist()
-    what = f"{scale.heading} against the share of each training set that was used"
-    caption = f"{what}, {'as the mean ' * (len(curves.datasets) > 1)}{_where(curves)}{words.protocol()}."
-    blocks: list[Block] = [Paragraph(" ".join(curve_sentences(words)))]
-
-    n_parts = -(-len(learners) // MOST_LINES)
-    size = -(-len(learners) // n_parts)
-    parts = [learners[start : start + size] for start in range(0, len(learners), size)]
-
-    def figure(name: str, text: str, panels: dict[str, pd.DataFrame], part: list[str]) -> Figure:
-        frames = {title: frame[part].rename(columns=words.labels) for title, frame in panels.items()}
-        text += f" {len(part)} of the {len(learners)} learners are shown." * (len(parts) > 1)
-        return Figure(name, text, partial(draw_curves, panels=frames, score_label=shorten(scale.heading, 40)))
-
-    blocks += [figure("learning-curves", caption, {"": means}, part) for part in parts]
-    by_share = [scale.cells(row) for row in means.to_numpy()]
-    rows: list[list[Value]] = [[words.labels[name], *cells] for name, *cells in zip(learners, *by_share, strict=True)]
-    shares = [f"{share:g}%" for share in means.index]
-    bold = f" Bold is the {scale.best} of a column." * (len(learners) > 1)
-    blocks.append(Table("learning-curves", caption + bold, ["Learner", *shares], rows))
-    if len(words.datasets) == 1:
-        return [Section("Learning curves", blocks)]
-
-    stacked = pd.concat(curves.scores).swaplevel()
-    frames = {name: stacked.xs(name)[learners] for name in words.datasets}
-    drawn = [name for name, frame in frames.items() if frame.notna().any(axis=None)]
-    text = f"{what}, per dataset{words.protocol()}."
-    folded: list[Block] = [
-        figure(
-            "learning-curves per dataset", text, {name: frames[name] for name in drawn[start : start + PANELS]}, part
+def _figures(
+    report: ReportContext, name: str, caption: str, panels: dict[str, pd.DataFrame], label: str
+) -> Iterator[Figure]:
+    """Draw tables of shares × learners, split evenly over as many figures as keep the lines apart."""
+    learners = next(iter(panels.values())).columns.tolist()
+    size = -(-len(learners) // -(-len(learners) // _MOST_LINES))
+    for first_line in range(0, len(learners), size):
+        part = learners[first_line : first_line + size]
+        text = sentences(
+            caption, len(part) < len(learners) and f"{len(part)} of the {len(learners)} learners are shown."
         )
-        for part in (parts if len(drawn) * len(parts) <= MOST_PANELS else [])
-        for start in range(0, len(drawn), PANELS)
+        for first_panel in range(0, len(panels), _PANELS):
+            titles = list(panels)[first_panel : first_panel + _PANELS]
+            frames = {title: panels[title][part].rename(columns=report.labels) for title in titles}
+            yield Figure(name, text, partial(draw_curves, panels=frames, score_label=label))
+
+
+def _mean_curves(report: ReportContext, curves: Curves) -> list[Block]:
+    if not curves.datasets:
+        return [Paragraph("No learner has a score at every share of the training rows.")]
+    headline, where = report.analysis.headline, report.where(curves.datasets)
+    tables = {share: table.loc[curves.datasets, curves.learners] for share, table in curves.scores.items()}
+    scale = report.scale(headline)
+    if headline.relative:
+        scale, tables = _MEAN_RANK, {share: table.rank(axis=1) for share, table in tables.items()}
+    means = pd.DataFrame({share: table.mean() for share, table in tables.items()}).T
+    text = []
+    for share, scores in means.iloc[[0, -1]].iterrows():
+        best = scale.amount(scores.max() if scale.higher_is_better else scores.min())
+        who = report.names([name for name in curves.learners if scale.amount(scores[name]) == best], 2)
+        text.append(
+            f"With {share:g}% of the training rows, the {scale.best} {scale.label} {where} is {best}, by {who}."
+        )
+    if left_out := [name for name in curves.scores[means.index[0]] if name not in curves.learners]:
+        text.append(f"For lack of scores, the curves leave out {report.names(left_out)}.")
+    caption = f"{scale.heading} {where}, by the share of each training set that was used{report.protocol(headline)}."
+    by_share = [scale.cells(row) for row in means.to_numpy()]
+    rows: list[list[Value]] = [[report.labels[n], *cells] for n, *cells in zip(curves.learners, *by_share, strict=True)]
+    columns = ["Learner", *(f"{share:g}%" for share in means.index)]
+    return [
+        Paragraph(sentences(*text)),
+        *_figures(report, "learning-curves", caption, {"": means}, scale.heading),
+        Table(
+            "learning-curves", sentences(caption, rows[1:] and f"Bold is the {scale.best} of a column."), columns, rows
+        ),
     ]
-    rows = [
-        [name, Cell(f"{share:g}%", share), *scale.cells(scores)]
+
+
+def _each_dataset(report: ReportContext, curves: Curves) -> list[Block]:
+    headline, stacked = report.analysis.headline, pd.concat(curves.scores).swaplevel()
+    heading, frames = report.scale(headline).heading, {name: stacked.xs(name) for name in report.datasets}
+    drawn = {name: frame for name, frame in frames.items() if frame.notna().any(axis=None)}
+    caption = f"{heading} on each dataset, by the share of each training set that was used{report.protocol(headline)}."
+    rows: list[list[Value]] = [
+        [name, Cell(f"{share:g}%", share), *report.scale(headline, name).cells(scores)]
         for name, frame in frames.items()
         for share, scores in zip(frame.index, frame.to_numpy(), strict=True)
     ]
-    columns, groups = learner_columns(words, learners)
-    text += f" Bold is the {scale.best} of a row." * (len(learners) > 1)
-    headings = ["Dataset", "Share", *columns]
-    folded.append(Table("learning-curves per dataset", text, headings, rows, groups=["", "", *groups], key_columns=2))
-    return [Section("Learning curves", [*blocks, Details("Each dataset's curves", folded)])]
+    columns, groups = learner_columns(report, stacked.columns.tolist())
+    name, few = "learning-curves per dataset", 0 < len(drawn) * -(-len(columns) // _MOST_LINES) <= _MOST_PANELS
+    table = Table(
+        name,
+        f"{caption} Bold is the best of a row.",
+        ["Dataset", "Share", *columns],
+        rows,
+        groups=["", "", *groups],
+        key_columns=2,
+    )
+    return [*(_figures(report, name, caption, drawn, heading) if few else []), table]
+
+
+def _blocks(report: ReportContext, *, per_dataset: bool) -> list[Block]:
+    curves = report.analysis.curves
+    if curves is None or (per_dataset and len(report.datasets) == 1):
+        return []
+    return _each_dataset(report, curves) if per_dataset else _mean_curves(report, curves)
+
+
+SECTIONS = [
+    SectionSpec("Learning curves", "short", partial(_blocks, per_dataset=False)),
+    SectionSpec("Learning curves per dataset", "detail", partial(_blocks, per_dataset=True)),
+]

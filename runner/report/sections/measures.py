@@ -1,114 +1,107 @@
-"""A section for each metric and cost. The headline's tests are in the open; the others' are folded."""
+"""The headline's scores per dataset, and every metric's tests in detail."""
 
 from functools import partial
 
-from runner.analysis.families import BASELINE, by_entry
+from runner.analysis.comparison import TIME
 from runner.analysis.measure import Measure
-from runner.report.charts.effects import Effect
+from runner.analysis.pairs import ALL_PAIRS, BASELINE
 from runner.report.charts.tradeoff import Point, draw_tradeoff
-from runner.report.context import ReportContext, capital
+from runner.report.context import ReportContext
 from runner.report.document import Block, Details, Figure, Paragraph, Section
-from runner.report.names import shorten
-from runner.report.sections.pairs import (
-    all_pairs_blocks,
-    baseline_effects,
-    bayesian_blocks,
-    effects_figure,
-    family_table,
-)
+from runner.report.registry import SectionSpec
+from runner.report.sections.pairs import bayesian_blocks, effects_figure, family_title, matrix_figure, wilcoxon_table
 from runner.report.sections.ranks import ranking_blocks
-from runner.report.sections.scores import baseline_tests, dataset_table, ranking_table, scores_table
+from runner.report.sections.scores import dataset_table, scores_table, wins_blocks
+from runner.words import capital, sentences
 
-MOST_NAMED_POINTS = 12
-"""Beyond this many learners, a grid's variants are named only if they come first or lie on the front."""
-MOST_POINTS = 40
+_MOST_SHORT_DATASETS = 40
+_MOST_NAMED_POINTS = 12
+"""With more learners, only those on the front are named, and the entries' first variants as far as there is room."""
 
 
-def measure_sections(words: ReportContext) -> list[Section]:
-    analysis = words.analysis
-    if not analysis.cells.complete:
-        return []
-    sections = []
-    for measure in (*analysis.metrics, *analysis.costs.values()):
-        blocks = _tradeoff(words, measure) if measure.name == "learning_seconds" else []
-        if len(words.datasets) > 1:
-            blocks += _over_datasets(words, measure)
-        elif measure.name != "learning_seconds":  # the summary has it
-            blocks += _on_one_dataset(words, measure)
+def _has_scores(report: ReportContext) -> bool:
+    return report.compares and bool(report.analysis.cells.complete)
+
+
+def _scores_are_short(report: ReportContext) -> bool:
+    return _has_scores(report) and 1 < len(report.datasets) <= _MOST_SHORT_DATASETS and not report.study.options.claims
+
+
+def _metric_sections(report: ReportContext) -> list[Block]:
+    text = (
+        "These tests ask other questions than the one in the short report, and each allows for its own number of "
+        "comparisons. The same two learners can therefore have another p here. Every caption names its test."
+    )
+    sections: list[Block] = [Paragraph(text, "note")] if len(report.learners) > 1 else []
+    for measure in (*report.analysis.metrics, *report.analysis.efforts.values()):
+        blocks = _tradeoff(report, measure) if measure.name == TIME else []
+        blocks += _over_datasets(report, measure) if len(report.datasets) > 1 else _on_one_dataset(report, measure)
         if blocks:
             sections.append(Section(capital(measure.label), blocks))
     return sections
 
 
-def _ranking(words: ReportContext, measure: Measure) -> list[Block]:
-    table = ranking_table(words, measure, measure.t_tests) if measure.t_tests else None
-    return [Details("Ranking by significant wins and losses", [table])] if table else []
+def _on_one_dataset(report: ReportContext, measure: Measure) -> list[Block]:
+    if measure.name == TIME:  # the summary has it
+        return []
+    (dataset,) = report.datasets
+    blocks: list[Block] = [dataset_table(report, measure, dataset, measure.name)]
+    if measure is report.analysis.headline:
+        blocks += effects_figure(report, list(measure.against_baseline[dataset].values()))
+    return blocks + wins_blocks(report, measure)
 
 
-def _on_one_dataset(words: ReportContext, measure: Measure) -> list[Block]:
-    dataset = words.datasets[0]
-    tests = baseline_tests(words, measure)[dataset]
-    table = dataset_table(words, measure, dataset, tests)
-    table.name, table.note = measure.name, " ".join(measure.notes)
-    blocks: list[Block] = [table]
-    if measure is words.analysis.headline:
-        effects = [Effect(words.labels[t.a], t.difference, t.low, t.high, bool(t.outcome)) for t in tests.values()]
-        method = (
-            f"the mean over the folds of {shorten(dataset, 40)}, with the {words.level} confidence interval of the "
-            "corrected resampled t-test. A filled point is significant, without adjustment for the number of tests"
-        )
-        blocks += effects_figure(words, measure, effects, method)
-    return blocks + _ranking(words, measure)
+def _over_datasets(report: ReportContext, measure: Measure) -> list[Block]:
+    is_headline, main = measure is report.analysis.headline, report.analysis.standings
+    parts: dict[str, list[Block]] = {}
+    for entry, ranking in measure.rankings.items():
+        drawn = False
+        if is_headline and main and entry is None:
+            ranking, drawn = main.ranking, not report.analysis.subject
+        title = f"Ranks of the variants of {entry}" if entry else "Ranks over the datasets"
+        parts[title] = ranking_blocks(report, measure, ranking, f"{measure.name} {entry or ''}", drawn=drawn)
+    for family in measure.families.values():
+        title = capital(family_title(report, family)) + (f" in {family.entry}" if family.entry else "")
+        if family.name != ALL_PAIRS:
+            figure = effects_figure(report, family.pairs) if is_headline and family.name == BASELINE else []
+            bayesian = bayesian_blocks(report, family) if is_headline else []
+            parts[title] = [*figure, wilcoxon_table(report, measure, family), *bayesian]
+        elif is_headline:
+            table = Details("The tests of all pairs", [wilcoxon_table(report, measure, family)])
+            parts[title] = [*matrix_figure(report, measure, family), table]
+    blocks: list[Block] = [] if is_headline and _scores_are_short(report) else [scores_table(report, measure)]
+    blocks += [(Section if is_headline else Details)(title, inner) for title, inner in parts.items() if inner]
+    return blocks + wins_blocks(report, measure)
 
 
-def _over_datasets(words: ReportContext, measure: Measure) -> list[Block]:
-    is_headline = measure is words.analysis.headline
-    parts: dict[str, list[Block]] = {"Ranks over the datasets": ranking_blocks(words, measure, measure.rankings[0])}
-    if family := measure.family(BASELINE):
-        parts["Against the baseline"] = [
-            *(baseline_effects(words, measure, family) if is_headline else []),
-            family_table(words, measure, family),
-            *bayesian_blocks(words, measure, family),
-        ]
-    if is_headline:
-        parts["Every pair"] = all_pairs_blocks(words, measure)
-    grids: dict[str, list[Block]] = {}
-    for entry in by_entry(words.study.learners):
-        grid = grids.setdefault(f"Within the {shorten(entry)} grid", [])
-        for ranking in (each for each in measure.rankings if each.entry == entry):
-            grid += ranking_blocks(words, measure, ranking)
-        for family in (each for each in measure.families if each.entry == entry):
-            grid += [family_table(words, measure, family), *bayesian_blocks(words, measure, family)]
-    tests: list[Block] = [(Section if is_headline else Details)(*part) for part in parts.items() if part[1]]
-    folded: list[Block] = [Details(*part) for part in grids.items() if part[1]]
-    tests += [Section("Grids", folded)] if is_headline and folded else folded
-    return [scores_table(words, measure), *_ranking(words, measure), *tests]
-
-
-def _tradeoff(words: ReportContext, times: Measure) -> list[Block]:
-    frame, headline = words.analysis.pareto, words.analysis.headline
+def _tradeoff(report: ReportContext, times: Measure) -> list[Block]:
+    frame, headline = report.analysis.pareto, report.analysis.headline
     if frame is None or len(frame) < 2:
         return []
-    scale, front = words.scale(times), frame.index[frame["on_front"]].tolist()
-    leading = [variants[0].name for variants in by_entry(words.study.learners).values()]
-    named = set(frame.index if len(frame) <= MOST_NAMED_POINTS else list(dict.fromkeys(front + leading))[:MOST_POINTS])
+    scale, front = report.scale(times), frame.index[frame["on_front"]].tolist()
+    others = frame.index if len(frame) <= _MOST_NAMED_POINTS else headline.rankings[None].learners[:_MOST_NAMED_POINTS]
     points = [
-        Point(words.labels[name] if name in named else "", seconds * scale.factor, score, on_front)
+        Point(report.labels[name] if name in {*front, *others} else "", seconds * scale.factor, score, on_front)
         for name, score, seconds, on_front in frame[["score", "seconds", "on_front"]].itertuples()
     ]
-    logarithmic = ", logarithmic" if frame["seconds"].min() > 0 else ""
-    caption = (
-        f"{capital(headline.label)} against learning time per fit"
-        f"{', both as means over the same datasets' * (len(words.datasets) > 1)}{words.protocol()}. Filled points form "
-        "the Pareto front: no other learner is at least as good in both and better in one."
-        f"{' Small points are the other learners.' * any(not point.label for point in points)} {words.unlike_times}"
+    score = f"Mean rank by {headline.label}" if headline.relative else report.scale(headline).heading
+    caption = sentences(
+        f"{score} against learning time per fit{report.protocol(headline)}. Filled points form the Pareto front: no "
+        "other learner is at least as good in both and better in one.",
+        report.doubts(times),
     )
-    draw = partial(
-        draw_tradeoff,
-        points=points,
-        time_label=f"Learning time per fit ({scale.unit}{logarithmic})",
-        score_label=shorten(words.scale(headline).heading, 40),
-    )
-    order = ", fastest first" * (len(front) > 1)
-    sentence = f"On the Pareto front of {headline.label} and learning time{order}: {words.names(front, 8)}."
-    return [Paragraph(sentence), Figure(f"{headline.name} against time", caption.strip(), draw, alt=sentence)]
+    time_label = f"Learning time per fit ({scale.unit}, logarithmic)"
+    draw = partial(draw_tradeoff, points=points, time_label=time_label, score_label=score)
+    sentence = f"On the Pareto front of {headline.label} and learning time, fastest first: {report.names(front, 8)}."
+    return [Paragraph(sentence), Figure(f"{headline.name} against time", caption, draw, alt=sentence)]
+
+
+SECTIONS = [
+    SectionSpec(
+        lambda report: f"{capital(report.analysis.headline.label)} on each dataset",
+        "short",
+        lambda report: [scores_table(report, report.analysis.headline)],
+        applies=_scores_are_short,
+    ),
+    SectionSpec("All scores and tests", "detail", _metric_sections, applies=_has_scores),
+]

@@ -1,37 +1,22 @@
-"""A methods paragraph to paste, and the works that it cites."""
+"""A methods paragraph to paste into a paper, and the works that it cites."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 
 from runner import __version__
-from runner.analysis.families import ALL_PAIRS, BASELINE, by_entry
-from runner.analysis.signed_rank import MOST_EXACT
+from runner.analysis.comparison import TIME
+from runner.analysis.grids import by_entry
+from runner.analysis.pairs import Pair
 from runner.report.context import ReportContext
-from runner.report.names import setting_text, shorten
-from runner.report.sections.inventory import caveats
+from runner.report.document import Block, Bullets, Details, Paragraph, Section
+from runner.report.names import entry_label, setting_text
+from runner.report.registry import SectionSpec
 from runner.study import LearnerInfo
-from runner.words import count, listing
+from runner.words import count, listing, sentences
 
-KINDS = {
-    "multidn": "MultiDN (Gámez et al., 2008)",
-    "weighted_multidn": "a weighted form of MultiDN (Gámez et al., 2008)",
-    "zero_r": "the majority class",
-    "naive_bayes": "naive Bayes",
-    "tan": "tree-augmented naive Bayes (Friedman et al., 1997)",
-    "kdb": "the k-dependence Bayesian classifier (Sahami, 1996)",
-    "multibn": "a Bayesian network per class",
-    "chisqdn": "ChiSqDN",
-    "c45": "C4.5 (Quinlan, 1993)",
-    "knn": "nearest neighbours",
-    "svm": "a support vector machine",
-    "mlp": "a multilayer perceptron",
-}
-TELLING = {"kdb": ["k"], "knn": ["k"], "multibn": ["search"], "svm": ["kernel", "c"], "sklearn": ["estimator"]}
-"""The settings without which a kind's name says too little."""
-MOST_NAMED = 60
-ALWAYS_BINNED = {"multidn", "weighted_multidn", "tan", "kdb", "multibn", "chisqdn"}
-REFERENCES = {
+_MOST_NAMED = 60
+_REFERENCES = {
     ("Benavoli", 2017): "Benavoli, A., Corani, G., Demšar, J. and Zaffalon, M. (2017). Time for a change: a tutorial "
     "for comparing multiple classifiers through Bayesian analysis. Journal of Machine Learning Research 18(77), 1–36.",
     ("Demšar", 2006): "Demšar, J. (2006). Statistical comparisons of classifiers over multiple data sets. Journal of "
@@ -40,130 +25,120 @@ REFERENCES = {
     "meets Bayesian networks: an exceptional model mining approach. IEEE International Conference on Data Mining.",
     ("Fayyad", 1993): "Fayyad, U. M. and Irani, K. B. (1993). Multi-interval discretization of continuous-valued "
     "attributes for classification learning. International Joint Conference on Artificial Intelligence.",
-    ("Friedman", 1997): "Friedman, N., Geiger, D. and Goldszmidt, M. (1997). Bayesian network classifiers. Machine "
-    "Learning 29, 131–163.",
     ("Gámez", 2008): "Gámez, J. A., Mateo, J. L., Nielsen, T. D. and Puerta, J. M. (2008). Robust classification using "
     "mixtures of dependency networks. European Workshop on Probabilistic Graphical Models.",
     ("Holm", 1979): "Holm, S. (1979). A simple sequentially rejective multiple test procedure. Scandinavian Journal of "
     "Statistics 6(2), 65–70.",
+    ("McNemar", 1947): "McNemar, Q. (1947). Note on the sampling error of the difference between correlated "
+    "proportions or percentages. Psychometrika 12(2), 153–157.",
     ("Nadeau", 2003): "Nadeau, C. and Bengio, Y. (2003). Inference for the generalization error. Machine Learning 52, "
     "239–281.",
-    ("Quinlan", 1993): "Quinlan, J. R. (1993). C4.5: Programs for Machine Learning. Morgan Kaufmann.",
-    ("Sahami", 1996): "Sahami, M. (1996). Learning limited dependence Bayesian classifiers. International Conference "
-    "on Knowledge Discovery and Data Mining.",
 }  # fmt: skip
 
 
-def references(text: str) -> list[str]:
-    """The works that a text cites by first author and year."""
-    return [entry for (author, year), entry in REFERENCES.items() if re.search(rf"{author}\D{{0,50}}{year}", text)]
+def with_references(report: ReportContext, paragraphs: list[Block]) -> list[Section]:
+    """Make the methods section: its paragraphs, and the works that they cite by first author and year."""
+    text = " ".join(block.text for block in paragraphs if isinstance(block, Paragraph))
+    cited = {entry for (author, year), entry in _REFERENCES.items() if re.search(rf"{author}\D{{0,50}}{year}", text)}
+    cited |= {entry for learner in report.study.learners for entry in learner.references}
+    entries = sorted({entry.partition(").")[0]: entry for entry in sorted(cited)}.values())
+    references = [Details(count(len(entries), "reference"), [Bullets(entries)])] if entries else []
+    return [Section("Methods", [*paragraphs, *references])] if paragraphs else []
 
 
-def methods_paragraph(words: ReportContext) -> str:
-    """Only what was done in this study."""
-    sentences = [*_design(words), *_tests(words), *caveats(words)]
-    return " ".join([*sentences, f"The analysis was made with arff-runner {__version__}."])
+def _paragraph(report: ReportContext) -> list[Block]:
+    """Say what was done in this study, and nothing else."""
+    return [Paragraph(sentences(*_design(report), *_tests(report), f"We used arff-runner {__version__}."))]
 
 
-def _describe(what: str, variants: list[LearnerInfo]) -> str:
-    """A method, with the settings that tell its variants apart and those that its name leaves open.
+def _describe(report: ReportContext, variants: list[LearnerInfo]) -> str:
+    """Describe an entry: its name in the report, what it is, and the values of its grid."""
+    first = variants[0]
+    label = entry_label(first) if len(variants) > 1 else report.labels[first.name]
+    text = first.description or first.scheme or label
+    if label.casefold() not in text.casefold():
+        text = f"{label}, that is {text}"
+    values = {
+        axis: dict.fromkeys(setting_text(each.grid[axis]) for each in variants if axis in each.grid)
+        for axis in first.grid
+    }
+    grid = [f"{axis} = {' or '.join(found)}" for axis, found in values.items()]
+    return f"{text}, in {len(variants)} variants ({', with '.join(grid)})" if len(variants) > 1 and grid else text
 
-    >>> _describe(KINDS["kdb"], [LearnerInfo("", "kdb", "", settings={"k": k}) for k in (1, 2)])
-    'the k-dependence Bayesian classifier (Sahami, 1996; 2 variants; k = 1 or 2)'
-    """
-    details = [f"{len(variants)} variants"] * (len(variants) > 1)
-    settings = [variant.settings | variant.grid for variant in variants]
-    for key in dict.fromkeys(key for each in settings for key in each):
-        values = list(dict.fromkeys(shorten(setting_text(each[key]), 60) for each in settings if key in each))
-        if len(values) > 1 or (key in TELLING.get(variants[0].kind, []) and values != [what]):
-            details.append(f"{key} = {' or '.join(filter(None, [', '.join(values[:-1]), values[-1]]))}")
-    opening = f"{what[:-1]}; " if what in KINDS.values() and what.endswith(")") else f"{what} ("
-    return f"{opening}{'; '.join(details)})" if details else what
 
-
-def _design(words: ReportContext) -> Iterator[str]:
-    study, analysis = words.study, words.analysis
-    methods: dict[str, list[LearnerInfo]] = {}
-    for entry, variants in by_entry(study.learners).items():
-        first = variants[0]
-        what = KINDS.get(first.kind) if first.plain else None
-        methods.setdefault(what or (entry if len(variants) > 1 else words.labels[first.name]), []).extend(variants)
-    parts = [_describe(what, variants) for what, variants in methods.items()]
-    data = count(len(study.datasets), "dataset") if len(study.datasets) > 1 else f"the dataset {words.datasets[0]}"
-    if len(study.learners) == 1:
-        yield f"We evaluated {parts[0]} on {data}."
-    else:
-        yield f"We compared {len(study.learners)} learners on {data}: {listing(parts, MOST_NAMED)}."
+def _design(report: ReportContext) -> Iterator[str]:
+    study, analysis = report.study, report.analysis
+    parts = [_describe(report, variants) for variants in by_entry(study.learners).values()]
+    if len(parts) > _MOST_NAMED:
+        parts[_MOST_NAMED:] = [f"{len(parts) - _MOST_NAMED} more"]
+    named = "; ".join(parts) if any("," in part for part in parts) else listing(parts, len(parts))
+    data = count(len(study.datasets), "dataset") if len(study.datasets) > 1 else f"the dataset {study.datasets[0].name}"
+    yield f"We evaluated {count(len(study.learners), 'learner')} on {data}: {named}."
     validations = Counter(dataset.validation for dataset in study.datasets if dataset.validation)
     if len(validations) == 1 and validations.total() == len(study.datasets):
-        yield f"Validation was by {words.validation}."
+        yield f"Validation was by {report.validation}."
     elif validations:
         kinds = [f"{validation} ({count(n, 'dataset')})" for validation, n in validations.items()]
         yield f"Validation was by {listing(kinds, 4)}."
-    if len(study.learners) > 1 and not any(learner.source for learner in study.learners):
+    if n_read := sum(bool(learner.source) for learner in study.learners):
+        yield f"The results of {count(n_read, 'learner')} were read from existing files."
+    elif len(study.learners) > 1:
         yield "All learners were trained and tested on the same splits."
-    if any(learner.source for learner in study.learners):
-        imported = sum(bool(learner.source) for learner in study.learners)
-        whose = "The results" if imported == len(study.learners) else f"The results of {count(imported, 'learner')}"
-        yield f"{whose} were read from existing files."
-    whose = " of our own runs" if any(learner.source for learner in study.learners) else ""
     if study.fit_on == "dataset":
         yield (
             "Missing values were replaced by the mean or mode, and numeric attributes were discretised (Fayyad and "
             "Irani, 1993), on each whole dataset before it was split, so the test rows' classes influenced the bins."
         )
     elif study.fit_on == "fold":
-        binned = any(each.kind in ALWAYS_BINNED or each.settings.get("discretize") for each in study.learners)
-        binned &= any(dataset.n_numeric for dataset in study.datasets)
-        such = ", such as discretisation (Fayyad and Irani, 1993)," * binned
-        yield f"All preprocessing{whose}{such} was learned from the training rows alone."
+        yield f"All preprocessing{' of our own runs' if n_read else ''} was learned from the training rows alone."
     if any("selected" in fit.details for fit in study.fits):
         yield "Where a learner chose its settings, it did so by cross-validation within each training set."
     if not study.score:
-        how = f" ({words.pooling})" if words.pooling else ""
-        yield f"We report {listing([metric.label for metric in analysis.metrics], 20)}{how}."
-    if "learning_seconds" in analysis.costs:
-        yield f"{words.timing} {words.unlike_times}".strip()
+        ways: dict[str, list[str]] = {}
+        for measure in analysis.metrics:
+            ways.setdefault(report.pooling(measure, list(report.datasets)), []).append(measure.label)
+        kinds = [f"{listing(names, 20)} ({how})" if how else listing(names, 20) for how, names in ways.items()]
+        yield f"We report {listing(kinds)}."
+    if times := analysis.efforts.get(TIME):
+        yield sentences(report.definition(times), report.doubts(times))
     if analysis.curves:
         shares = listing([f"{share:g}%" for share in analysis.curves.scores], 20)
         yield f"Learning curves use {shares} of each training set."
-    if analysis.gaps:
-        yield (
-            f"In {count(len(analysis.gaps), 'case')} a learner's results on a dataset were missing or incomplete "
-            "and it was given no score there; "
-            "each test used the datasets with scores for all of its learners."
-        )
+    if gaps := analysis.cells.gaps:
+        yield f"In {count(len(gaps), 'case')} a learner lacked results on a dataset, and was given no score there."
+    yield from dict.fromkeys(learner.caveat for learner in study.learners)
 
 
-def _tests(words: ReportContext) -> Iterator[str]:
-    headline = words.analysis.headline
-    pairs = [pair for family in headline.families for pair in family.pairs if pair.n]
-    if pairs:
-        exact = "exact " * all(pair.wilcoxon.n <= MOST_EXACT for pair in pairs)
+def _tests(report: ReportContext) -> Iterator[str]:
+    """Name the tests of the short report."""
+    analysis, headline, main = report.analysis, report.analysis.headline, report.analysis.standings
+    pairs: list[Pair] = [
+        pair for each in headline.families.values() if each.axis in analysis.axes for pair in each.pairs
+    ]
+    pairs += main.tested if main else []
+    pairs += [pair for found in headline.against_baseline.values() for pair in found.values()]
+    tests = {pair.test for pair in pairs if pair.p >= 0}
+    friedman = main.ranking.friedman if main and not analysis.subject else None
+    if friedman:
+        form = "Iman and Davenport's statistic" if friedman.exact_p is None else "the exact permutation p"
         yield (
-            f"Following Demšar (2006), we compared pairs of learners over the datasets by the {exact}two-sided "
-            "Wilcoxon signed-rank test, with zero differences dropped and mid-ranks for ties."
+            f"Following Demšar (2006), we compared the learners' ranks by Friedman's test, corrected for ties, with "
+            f"{form}, followed by Nemenyi's test."
         )
-    families = [family for family in headline.families if len(family.pairs) > 1]
-    if pairs and families:
-        kinds = {BASELINE: f"the comparisons with the baseline ({words.baseline})", ALL_PAIRS: "all pairs"}
-        within = listing(dict.fromkeys(kinds.get(family.name, "each axis of a grid") for family in families))
-        yield f"Holm's (1979) correction was applied per metric within each family of tests: {within}."
-    if ways := {ranking.friedman.exact_p is not None for ranking in headline.rankings if ranking.friedman}:
-        forms = {False: "Iman and Davenport's statistic", True: "the exact permutation p"}
-        form = " or, for small tables, ".join(forms[key] for key in sorted(ways))
-        yield (
-            f"Several learners were compared by Friedman's test, corrected for ties, with {form}, followed by "
-            "Nemenyi's test."
+    if "wilcoxon" in tests or report.study.options.claims:
+        yield sentences(
+            "Pairs were compared over the datasets by the two-sided Wilcoxon signed-rank test (Demšar, 2006), with "
+            "zero differences dropped.",
+            headline.relative and "A difference was taken in percent of the larger of the two errors.",
         )
-    if pairs and len(headline.rankings) > 1:
-        yield "In the ranks and pairs across learners, each grid of settings was represented by its first variant."
-    if any(pair.posterior for pair in pairs):
-        yield (
-            "Practical equivalence was assessed by the Bayesian signed-rank test (Benavoli et al., 2017), with a "
-            f"region of {words.rope}."
-        )
-    if headline.t_tests:
+    if "corrected_t" in tests:
         yield "Within a dataset we used the corrected resampled t-test (Nadeau and Bengio, 2003) on paired folds."
-    if pairs or headline.t_tests:
-        yield f"The level of significance was {words.alpha:g}."
+    if "mcnemar" in tests:
+        yield "On a single split we used the exact form of McNemar's (1947) test."
+    if report.study.options.claims or any(pair.p_adjusted > pair.p for pair in pairs):
+        yield "Where a table says so, p-values were adjusted by Holm's (1979) method."
+    if tests or friedman:
+        yield f"The level of significance was {report.alpha:g}."
+
+
+SECTION = SectionSpec("Methods", "methods", _paragraph, applies=lambda report: report.compares)

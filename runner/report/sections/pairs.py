@@ -1,172 +1,162 @@
-"""Pairs of learners over all datasets: Wilcoxon's tests, effect sizes, the Bayesian test and the win/loss matrix."""
+"""Tables and figures of pairs of learners: Wilcoxon's tests, the sizes of the differences, and the Bayesian test."""
 
 import math
 from functools import partial
 
-from runner.analysis.families import ALL_PAIRS, BASELINE, CREDIBLE, FEWEST_TO_DECIDE, Family, Pair
 from runner.analysis.measure import Measure
-from runner.analysis.significance import pair_note
+from runner.analysis.pairs import ALL_PAIRS, BASELINE, MOST_LEARNERS_IN_PAIRS, Family, Pair
+from runner.analysis.per_dataset import t_estimate
+from runner.analysis.signed_rank import CREDIBLE, FEWEST_TO_DECIDE, bayesian_signed_rank, hodges_lehmann
 from runner.report.charts.effects import Effect, draw_effects
 from runner.report.charts.matrix import MOST_WITH_FIGURES, Duel, draw_matrix
-from runner.report.context import ReportContext, capital, tally
-from runner.report.document import Block, Cell, Details, Figure, Table, Value
-from runner.report.formats import number_cell, p_value
-from runner.report.names import shorten
+from runner.report.context import ReportContext
+from runner.report.document import Block, Details, Figure, Table
+from runner.report.formats import number_cell, p_cell, p_value
+from runner.report.names import setting_text
+from runner.report.sections.tables import RECORD, Column, record_cell, table_of
+from runner.words import capital, sentences
 
-MOST_EFFECTS = 60
-
-
-def _subject(words: ReportContext, family: Family) -> str:
-    if family.name == BASELINE:
-        return f"each learner against the baseline, {words.baseline}"
-    return "every pair of learners" if family.name == ALL_PAIRS else words.axis_phrase(family)
+_MOST_REMARKS = 6
 
 
-def _keys(words: ReportContext, family: Family) -> tuple[list[str], list[list[Value]]]:
-    """The leading columns of a family's tables, and their cells."""
-    if family.name == BASELINE:
-        return ["Learner"], [[words.labels[pair.a]] for pair in family.pairs]
-    return ["Learner", "Against"], [[words.labels[pair.a], words.labels[pair.b]] for pair in family.pairs]
+def family_title(report: ReportContext, family: Family) -> str:
+    reference = report.learners[family.pairs[0].b]
+    if family.axis:
+        return f"each value of {family.axis} against {setting_text(reference.grid[family.axis])}"
+    return (
+        "every pair of learners"
+        if family.name == ALL_PAIRS
+        else f"each learner against {report.labels[reference.name]}"
+    )
 
 
-def _remarks(words: ReportContext, family: Family) -> str:
-    """What the tests left out, or could not have shown."""
-    remarks: dict[str, list[Pair]] = {}
-    for pair in family.pairs:
-        if note := pair_note(pair, words.alpha):
-            remarks.setdefault(shorten(note, 200), []).append(pair)
-    lines = []
-    for note, pairs in list(remarks.items())[:6]:
-        who = words.names([pair.a for pair in pairs], 3)
-        if family.name == ALL_PAIRS:
-            who = f"{words.names([pairs[0].a, pairs[0].b])}" if len(pairs) == 1 else f"In {len(pairs)} pairs"
-        lines.append(f"{capital(note)}." if len(pairs) == len(family.pairs) else f"{who}: {note}.")
-    lines += ["tests.csv has the other remarks."] * (len(remarks) > 6)
-    if any(_interval_disagrees(pair, words.alpha) for pair in family.pairs):
-        lines.append(
-            "An interval and the unadjusted p can disagree near α: the test drops datasets without a difference, and "
-            "the interval keeps them."
-        )
-    return " ".join(lines)
+def _family_table(
+    report: ReportContext, test: str, measure: Measure, family: Family, caption: str, columns: list[Column]
+) -> Table:
+    keys = [Column("Learner", [report.labels[pair.a] for pair in family.pairs])]
+    if len({pair.b for pair in family.pairs}) > 1:
+        keys.append(Column("Against", [report.labels[pair.b] for pair in family.pairs]))
+    name = f"{test} {measure.name} {'baseline' if family.name == BASELINE else family.name}"
+    start = f"{capital(measure.label)}{report.protocol(measure)}: {family_title(report, family)}."
+    table = table_of(name, f"{start} {caption}", keys + columns)
+    table.key_columns = len(keys)
+    return table
 
 
-def _interval_disagrees(pair: Pair, alpha: float) -> bool:
-    _, low, high = pair.median
-    return pair.ties > 0 and not math.isnan(low) and (pair.p <= alpha) == (low <= 0 <= high)
+def wilcoxon_table(report: ReportContext, measure: Measure, family: Family) -> Table:
+    scale, pairs = report.scale(measure).differences, family.pairs
+    n_tests, group = sum(bool(pair.n) for pair in pairs), scale.with_unit("Difference")
+    medians = [hodges_lehmann(pair.differences, report.alpha) for pair in pairs]
+    columns = [
+        Column(RECORD, [record_cell(pair) for pair in pairs]),
+        Column("Mean", [scale.cell(pair.difference, signed=True) for pair in pairs], group),
+        Column("Median", [scale.cell(median.value, signed=True) for median in medians], group),
+        Column(f"{report.level} interval", [scale.interval(median.low, median.high) for median in medians], group),
+        Column("Unadjusted p", [p_cell(pair.p) for pair in pairs] if n_tests > 1 else []),
+        Column("p", [report.p_cell(pair.p_adjusted) for pair in pairs]),
+    ]
+    caption = sentences(
+        f"{RECORD} counts datasets.",
+        measure.relative and "A difference is in percent of the larger of the two errors.",
+        "The median is Hodges and Lehmann's, with an unadjusted interval; like the test, it leaves out ties.",
+        f"p is from {report.test_name('wilcoxon', n_tests)}, and bold if at most {report.alpha:g}.",
+    )
+    table = _family_table(report, "wilcoxon", measure, family, caption, columns)
+    remarks: dict[str, list[str]] = {}
+    for pair in (pair for pair in pairs if pair.note):
+        remarks.setdefault(pair.note, []).append(report.labels[pair.a])
+    lines = [
+        f"{capital(note)}." if len(names) == len(pairs) else f"{capital(note)} ({len(names)} of these tests)."
+        for note, names in list(remarks.items())[:_MOST_REMARKS]
+    ]
+    table.note = sentences(*lines, len(lines) < len(remarks) and "tests.csv has more remarks.", report.doubts(measure))
+    return table
 
 
-def family_table(words: ReportContext, measure: Measure, family: Family) -> Table:
-    scale, (columns, rows) = words.scale(measure), _keys(words, family)
-    n_keys, n_tests = len(columns), sum(bool(pair.n) for pair in family.pairs)
-    for row, pair in zip(rows, family.pairs, strict=True):
-        row += [
-            tally(pair.wins, pair.ties, pair.losses),
-            scale.cell(pair.mean.value, signed=True),
-            scale.cell(pair.median.value, signed=True),
-            scale.interval(pair.median.low, pair.median.high),
-            *[Cell(p_value(pair.p, words.alpha), pair.p) if pair.n else None] * (n_tests > 1),
-            words.p_cell(pair.p_adjusted),
-        ]
-    holm = f", with Holm's correction for {n_tests:,} tests" * (n_tests > 1)
-    p_columns = ["p", "Holm p"] if holm else ["p"]
+def bayesian_blocks(report: ReportContext, family: Family) -> list[Block]:
+    """Make the Bayesian signed-rank test on the headline metric, for the pairs that share two datasets or more."""
+    rope = report.analysis.rope
+    found = [bayesian_signed_rank(pair.gains, rope) if pair.n > 1 else None for pair in family.pairs]
+    if not any(found):
+        return []
+    columns = [
+        Column(heading, [each and number_cell(each[i], 3, bold=each.decides(each[i])) for each in found])
+        for i, heading in enumerate(("Better", "Equivalent", "Worse"))
+    ]
     caption = (
-        f"{capital(measure.label)}{words.protocol(cost=measure.name in words.analysis.costs)}: "
-        f"{_subject(words, family)}. W/T/L counts the datasets on which the learner is better, equal and worse. "
-        f"Differences{scale.difference_unit} are the learner's less the other's; the median is Hodges and Lehmann's, "
-        f"with its unadjusted {words.level} confidence interval. p is from Wilcoxon's two-sided signed-rank test"
-        f"{holm}; bold is significant at α = {words.alpha:g}."
+        "By the Bayesian signed-rank test, the probability that on datasets like these the learner is better, "
+        f"practically equivalent (within {report.rope}) or worse. Bold is a verdict: at least {CREDIBLE:g}, on at "
+        f"least {FEWEST_TO_DECIDE} datasets."
     )
-    return Table(
-        f"wilcoxon {measure.name} {'baseline' if family.name == BASELINE else family.name}",
-        caption,
-        [*columns, "W/T/L", "Mean", "Median", f"{words.level} interval", *p_columns],
-        rows,
-        groups=[*[""] * (n_keys + 1), *["Difference"] * 3, *[""] * len(p_columns)],
-        note=" ".join(filter(None, [_remarks(words, family), words.time_warning(measure)])),
-        key_columns=n_keys,
-    )
+    alike = sum(each.decides(each.equivalent) for each in found if each)
+    table = _family_table(report, "bayesian", report.analysis.headline, family, caption, columns)
+    return [Details(f"Bayesian test: {alike} of {len(found)} practically equivalent", [table])]
 
 
-def bayesian_blocks(words: ReportContext, measure: Measure, family: Family) -> list[Block]:
-    """Nothing where the test was not made."""
-    columns, keys = _keys(words, family)
-    rows = []
-    for row, pair in zip(keys, family.pairs, strict=True):
-        if pair.posterior:
-            rows.append([*row, *(number_cell(p, 3, bold=pair.credible(p)) for p in pair.posterior)])
-    if not rows:
+def _effects(report: ReportContext, name: str, caption: str, effects: list[Effect], rope: float | None) -> Figure:
+    headline = report.analysis.headline
+    label = report.scale(headline).differences.with_unit(f"Difference in {headline.label}")
+    draw = partial(draw_effects, effects=effects, rope=rope, axis_label=label)
+    return Figure(f"{name} {headline.name}", caption, draw, alt=f"Each learner's difference in {headline.label}.")
+
+
+def differences_figure(report: ReportContext, pairs: list[Pair], reference: str) -> list[Block]:
+    """Draw the differences that the headline's tests were made on. Nothing for a single split."""
+    if not 0 < len(pairs) <= MOST_LEARNERS_IN_PAIRS or pairs[0].test == "mcnemar":
         return []
+    effects = [
+        Effect(report.labels[pair.a], pair.difference, math.nan, math.nan, bool(pair.winner), pair.differences.tolist())
+        for pair in pairs
+    ]
     caption = (
-        f"Bayesian signed-rank test on {measure.label}{words.protocol()}: {_subject(words, family)}. The probability "
-        f"that, over datasets like these, the learner is better, practically equivalent (within {words.rope}) or "
-        f"worse; bold is at least {CREDIBLE:g} on at least {FEWEST_TO_DECIDE} datasets, and a row without bold is "
-        "undecided."
+        f"Difference in {report.analysis.headline.label} {reference}. Each small dot is a "
+        f"{'fold' if pairs[0].test == 'corrected_t' else 'dataset'}. The large one is their mean, and is filled if the "
+        "difference is significant."
     )
-    name = f"bayesian {measure.name} {'baseline' if family.name == BASELINE else family.name}"
-    table = Table(name, caption, [*columns, "Better", "Equivalent", "Worse"], rows, key_columns=len(columns))
-    alike = sum(pair.equivalent for pair in family.pairs)
-    return [Details(f"Bayesian test: {alike} of {len(rows)} practically equivalent", [table])]
+    return [_effects(report, "differences", caption, effects, None)]
 
 
-def effects_figure(words: ReportContext, measure: Measure, effects: list[Effect], method: str) -> list[Block]:
-    """Nothing for fewer than two effects, which a table shows as well, or for more than fit a page."""
-    if not 1 < len(effects) <= MOST_EFFECTS:
+def effects_figure(report: ReportContext, pairs: list[Pair]) -> list[Block]:
+    """Draw each learner's difference from the baseline with its confidence interval, where there are several."""
+    pairs = [pair for pair in pairs if not math.isnan(pair.p)]
+    if not 1 < len(pairs) <= MOST_LEARNERS_IN_PAIRS:
         return []
-    scale, sign = words.scale(measure), -1 if measure.higher_is_better else 1
+    if pairs[0].test == "wilcoxon":
+        estimates = [hodges_lehmann(pair.differences, report.alpha) for pair in pairs]
+        what, n_tests = "Hodges and Lehmann's median over the datasets", len(pairs)
+    else:
+        estimates, what, n_tests = [t_estimate(pair, report.alpha) for pair in pairs], "the mean over the folds", 1
+    if all(math.isnan(estimate.low) for estimate in estimates):
+        return []
+    effects = [
+        Effect(report.labels[pair.a], estimate.value, estimate.low, estimate.high, bool(pair.winner))
+        for pair, estimate in zip(pairs, estimates, strict=True)
+    ]
+    effects.sort(key=lambda effect: effect.value, reverse=report.analysis.headline.higher_is_better)
     caption = (
-        f"Difference in {measure.label} from the baseline, {words.baseline}: {method}. The band is the region of "
-        f"practical equivalence, {words.rope}."
+        f"Difference in {report.analysis.headline.label} from {report.baseline}: {what}, with its unadjusted "
+        f"{report.level} confidence interval. A filled point is significant by "
+        f"{report.test_name(pairs[0].test, n_tests)}. Within the band, {report.rope}, a difference counts as none."
     )
-    caption += " A point without a line has too little data for an interval." * any(math.isnan(e.low) for e in effects)
-    draw = partial(
-        draw_effects,
-        effects=sorted(effects, key=lambda effect: sign * effect.value),
-        rope=words.analysis.rope,
-        axis_label=f"Difference in {shorten(measure.label, 40)}" + " (points)" * (scale.unit == "%"),
-    )
-    alt = f"Each learner's difference from {words.baseline}, with its confidence interval."
-    return [Figure(f"effects {measure.name}", caption, draw, alt=alt)]
+    return [_effects(report, "effects", caption, effects, report.analysis.rope)]
 
 
-def baseline_effects(words: ReportContext, measure: Measure, family: Family) -> list[Block]:
-    pairs = [pair for pair in family.pairs if pair.n]
-    if all(math.isnan(pair.median.low) for pair in pairs):
-        return []
-    effects = [Effect(words.labels[pair.a], *pair.median, pair.winner is not None) for pair in pairs]
-    method = (
-        f"Hodges and Lehmann's median over the datasets, with its unadjusted {words.level} confidence interval. "
-        "A filled point is significant by Wilcoxon's test after Holm's correction"
-    )
-    return effects_figure(words, measure, effects, method)
-
-
-def all_pairs_blocks(words: ReportContext, measure: Measure) -> list[Block]:
-    """The matrix, and the same tests as a folded table."""
-    family = measure.family(ALL_PAIRS)
-    if family is None or len(family.pairs) < 3:
-        return []
+def matrix_figure(report: ReportContext, measure: Measure, family: Family) -> list[Block]:
+    """Draw every pair's wins, losses and p, with the learners in the order of their ranks."""
     pairs = [pair for pair in family.pairs if pair.n]
     tested = dict.fromkeys(name for pair in pairs for name in (pair.b, pair.a))
-    order = [name for name in dict.fromkeys([*measure.rankings[0].mean_ranks.index, *tested]) if name in tested]
-    position, duels = {name: index for index, name in enumerate(order)}, {}
-    for pair in pairs:
-        row, column = sorted((pair.a, pair.b), key=position.__getitem__)
-        wins, losses = (pair.wins, pair.losses) if row == pair.a else (pair.losses, pair.wins)
-        verdict = {row: 1, column: -1}.get(pair.winner or "", 0)
-        duels[position[row], position[column]] = Duel(wins, losses, p_value(pair.p_adjusted, words.alpha), verdict)
-    table = Details(f"Tests of all {len(family.pairs)} pairs", [family_table(words, measure, family)])
+    order = [name for name in dict.fromkeys([*measure.rankings[None].learners, *tested]) if name in tested]
     if len(order) < 3:
-        return [table]
-    cells = (
-        "A cell gives the datasets that the row's learner wins and loses against the column's, and Wilcoxon's p with "
-        if len(order) <= MOST_WITH_FIGURES
-        else "Each row's learner is compared with each column's by Wilcoxon's test with "
+        return []
+    duels = {}
+    for pair in (each.against(max(each.a, each.b, key=order.index)) for each in pairs):
+        verdict, p = {pair.a: 1, pair.b: -1}.get(pair.winner or "", 0), p_value(pair.p_adjusted, report.alpha)
+        duels[order.index(pair.a), order.index(pair.b)] = Duel(pair.record[0], pair.record[2], p, verdict)
+    caption = sentences(
+        f"Every pair of {len(order)} learners by {measure.label} ({report.test_name('wilcoxon', len(pairs))}).",
+        len(order) <= MOST_WITH_FIGURES and "A cell gives the datasets that the row's learner wins and loses, and p.",
+        f"▲ and ▼: the row's learner is significantly better and worse (α = {report.alpha:g}).",
     )
-    caption = (
-        f"Every pair of {len(order)} learners by {measure.label}, in the order of their mean ranks"
-        f"{'; a grid is represented by its first variant' * (len(measure.rankings) > 1)}. {cells}Holm's correction "
-        f"for {len(pairs)} tests. ▲ and ▼: the row's learner is significantly better and worse (α = {words.alpha:g})."
-    )
-    draw = partial(draw_matrix, labels=[words.labels[name] for name in order], duels=duels)
-    alt = "Matrix of wins, losses and adjusted p-values; the table after it has the same figures."
-    return [Figure(f"win-loss {measure.name}", caption, draw, alt=alt), table]
+    draw = partial(draw_matrix, labels=[report.labels[name] for name in order], duels=duels)
+    alt = "Matrix of wins, losses and adjusted p-values; the table after it has the same numbers."
+    return [Figure(f"win-loss {measure.name}", caption, draw, alt=alt)]

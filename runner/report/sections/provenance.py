@@ -52,4 +52,4 @@ def provenance_section(study: Study, files: Iterable[str]) -> Section:
     written = set(files)
     links: list[Block] = [Link(name, text) for name, text in FILES.items() if name in written]
     links.append(Paragraph("Every table is in tables/ as LaTeX, and every figure in figures/ as PDF and SVG."))
-    return Section("Reproducing this report", [*blocks, Section("Files", links)])
+    return Section("Reproducing this report", [*blocks, Section("Files", links)], "detail")

@@ -1,55 +1,51 @@
-"""Published figures beside ours."""
+"""A paper's scores beside ours."""
 
-from runner.analysis.comparison import Analysis
 from runner.analysis.published import match_learners, on_our_datasets, parse_published, scale_factor
-from runner.metrics.classification import LABELS
-from runner.papers.multidn_2008.claims import claims_section
-from runner.report.document import Block, Paragraph, Section
-from runner.report.names import short_labels
+from runner.report.context import ReportContext
+from runner.report.document import Block, Paragraph
+from runner.report.registry import SectionSpec
 from runner.report.sections.beside import beside, gap_table
-from runner.study import Study
-from runner.words import listing
+from runner.words import listing, sentences
 
 
-def published_sections(study: Study, analysis: Analysis) -> list[Section]:
-    """A paper's claims, if the options name one, and a section for each file of published figures."""
-    if not analysis.metrics:
-        return []
-    sections = [claims_section(study, analysis)] if study.options.claims else []
-    for name, text in study.published.items():
-        title = name.removeprefix("builtin:").replace("\\", "/").rsplit("/", 1)[-1]
-        sections.append(Section(f"Published figures: {title}", _compare(study, analysis, title, text)))
-    return sections
+def _blocks(report: ReportContext) -> list[Block]:
+    files = {name.removeprefix("builtin:").replace("\\", "/"): text for name, text in report.study.published.items()}
+    return [block for name, text in files.items() for block in _compare(report, name.rpartition("/")[2], text)]
 
 
-def _compare(study: Study, analysis: Analysis, name: str, text: str) -> list[Block]:
-    table = parse_published(text, name)
-    metric = "score" if study.score else table.metric or analysis.headline.name
-    factor = scale_factor(table.values, metric)
+def _compare(report: ReportContext, name: str, text: str) -> list[Block]:
+    study, analysis, table = report.study, report.analysis, parse_published(text, name)
+    measure = analysis.measure(table.metric) if table.metric and not study.score else analysis.headline
+    factor = scale_factor(table.values, measure.name, study.task)
     theirs = on_our_datasets(table.values, study.datasets) * factor
     if theirs.empty:
-        message = f"No dataset of {name} ({listing(table.values.index)}) has the name of one in this run."
-        return [Paragraph(message, "warning")]
-    labels, matched = short_labels(study.learners), match_learners(theirs.columns, study.learners)
-    scores = analysis.scores(metric)
-    ours = {column: {labels[learner]: scores[learner]} for column, learner in matched.items()}
-    label, digits = ("accuracy (%)", 2) if metric == "accuracy" else (LABELS[metric], 3)
-    notes = ["A published figure comes from other folds, and often another protocol, so no test is made."]
-    if table.metric is None:
-        notes.append(f"The file names no metric, and is taken to hold {LABELS[metric]}.")
-    if factor != 1:
-        notes.append(f"Its figures were multiplied by {factor:g} to be in our unit.")
-    if unmatched := [column for column in theirs.columns if column not in matched]:
-        notes.append(f"No learner of this run is named {listing(unmatched)}.")
-    if left_out := table.values.attrs["left_out"]:
-        notes.append(f"Left out as being neither a dataset nor a learner: {listing(left_out)}.")
-    if len(theirs) < len(table.values):
-        notes.append(f"Of its {len(table.values)} rows, {len(theirs)} name a dataset of this run.")
-    shown = ours or {"This run": {labels[each]: scores[each] for each in analysis.headline.rankings[0].means.index}}
-    blocks: list[Block] = [
-        Paragraph(" ".join(notes)),
-        beside(f"published-{name}", f"Published {label} from {name}, beside this run's.", theirs, shown, digits),
+        return [Paragraph(f"No dataset of {name} ({listing(table.values.index)}) has the name of one in this run.")]
+    scores, scale = measure.scores.values, report.scale(measure)
+    matched = match_learners(theirs.columns, study.learners)
+    ours = {column: {report.labels[learner]: scores[learner]} for column, learner in matched.items()}
+    unmatched, left_out = (
+        [column for column in theirs.columns if column not in matched],
+        table.values.attrs.get("left_out"),
+    )
+    notes = sentences(
+        f"The scores in {name} come from other folds, and often another protocol, so no test is made.",
+        table.metric is None and f"The file names no metric, and is taken to hold the {measure.label}.",
+        factor != 1 and f"Its numbers were multiplied by {factor:g} to be in our unit.",
+        unmatched and f"No learner of this run is named {listing(unmatched)}.",
+        left_out and f"Left out as being neither a dataset nor a learner: {listing(left_out)}.",
+        len(theirs) < len(table.values)
+        and f"Of its {len(table.values)} rows, {len(theirs)} name a dataset of this run.",
+    )
+    label = scale.with_unit(measure.label)
+    shown = ours or {"This run": {report.labels[each]: scores[each] for each in measure.rankings[None].ranks}}
+    caption = f"Published {label} from {name}, beside this run's."
+    blocks = [
+        Paragraph(notes),
+        beside(f"published-{name}", caption, theirs, shown, scale.digits, mean=not measure.relative),
     ]
-    if ours:
-        blocks.append(gap_table(f"published-{name}-gaps", f"{label} from {name}", theirs, ours, digits))
-    return blocks
+    if ours and not measure.relative:
+        return [*blocks, gap_table(f"published-{name}-gaps", f"{label} from {name}", theirs, ours, scale.digits)]
+    return [*blocks]
+
+
+SECTION = SectionSpec("Beside published scores", "short", _blocks, applies=lambda report: report.compares)

@@ -1,120 +1,129 @@
-"""Tables of scores: by dataset and learner with Weka's marks, and learner by learner on one dataset."""
+"""Tables of scores with the tests on each dataset: all datasets at once with Weka's marks, and one in full."""
 
-from typing import Any
+from collections import Counter
 
-from runner.analysis.corrected_t import TTests
-from runner.analysis.families import by_entry
+import numpy as np
+
 from runner.analysis.measure import Measure
-from runner.report.context import ReportContext, capital, tally
-from runner.report.document import Cell, Table, Value
+from runner.analysis.pairs import Pair
+from runner.analysis.per_dataset import t_estimate
+from runner.report.context import ReportContext
+from runner.report.document import Block, Cell, Details, Table, Value
 from runner.report.formats import number_cells
-from runner.report.names import shorten, variant_label
-from runner.words import count
+from runner.report.sections.tables import Column, learner_columns, table_of
+from runner.words import listing, sentences
+
+_GAP_WORDS = {"failed": "failed", "timeout": "timeout", "not run": "not run"}
 
 
-def learner_columns(words: ReportContext, learners: list[str]) -> tuple[list[str], list[str]]:
-    """Column headings and groups: a grid's variants stand under their entry's name."""
-    entries = by_entry([words.learners[name] for name in learners])
-    columns, groups = [], []
-    for name in learners:
-        learner = words.learners[name]
-        variants = [shorten(variant_label(each)) for each in entries[learner.entry]]
-        grouped = len(set(variants)) == len(variants) > 1 and learner.name.startswith(f"{learner.entry} (")
-        columns.append(shorten(variant_label(learner)) if grouped else words.labels[name])
-        groups.append(shorten(learner.entry) if grouped else "")
-    return columns, groups
+def _tested(pairs: "dict[str, Pair] | list[Pair]") -> list[Pair]:
+    return [pair for pair in (pairs.values() if isinstance(pairs, dict) else pairs) if not np.isnan(pair.p)]
 
 
-def scores_table(words: ReportContext, measure: Measure) -> Table:
-    """A row per dataset and a column per learner, over means, mean ranks and the count of marks."""
-    scale, overall, tests = words.scale(measure), measure.overall, measure.t_tests
-    values = measure.scores.values
-    if measure.name == "complexity":
-        values = values.dropna(axis=1, how="all")
+def _test_names(report: ReportContext, pairs: list[Pair]) -> str:
+    tests = " or ".join(dict.fromkeys(report.test_name(pair.test) for pair in pairs))
+    return f"{tests}, α = {report.alpha:g}, not adjusted for the number of tests"
+
+
+def mark(pair: Pair | None) -> str:
+    """Give Weka's mark: v if significantly higher than the baseline, also for an error, * if lower, ? if untested."""
+    if pair is None or np.isnan(pair.p):
+        return "?"
+    return "" if pair.winner is None else "v" if pair.difference > 0 else "*"
+
+
+def scores_table(report: ReportContext, measure: Measure) -> Table:
+    """Tabulate a row per dataset and a column per learner, above the means, mean ranks and counts of marks."""
+    scale, overall, baseline = report.scale(measure), measure.overall, report.analysis.baseline
+    values = measure.scores.values.dropna(axis=1, how="all") if measure.is_effort else measure.scores.values
     learners = values.columns.tolist()
-    marks = (tests.marks.where(values.notna(), "").to_numpy().tolist()) if tests else [[]] * len(values)
-    gaps = {
-        (gap.dataset, gap.learner): "failed" if gap.failed else "timeout"
-        for gap in words.analysis.gaps
-        if gap.failed or gap.timed_out
-    }
+    tested = [pair for pairs in measure.against_baseline.values() for pair in _tested(pairs)]
+    gaps = {(gap.dataset, gap.learner): _GAP_WORDS.get(next(iter(gap.lacking), "")) for gap in measure.cells.gaps}
     rows: list[list[Value]] = []
-    for dataset, scores, signs in zip(values.index, values.to_numpy(), marks, strict=True):
-        cells = zip(learners, scale.as_given.cells(scores, signs), strict=True)
-        rows.append(
-            [dataset, *(Cell(gaps[dataset, name]) if (dataset, name) in gaps else cell for name, cell in cells)]
-        )
-    footer: list[list[Value]] = []
-    over = f" of {len(overall.ranks)}" if overall.left_out_datasets else ""
-    if len(overall.ranks):
-        footer.append([f"Mean{over}", *scale.cells(overall.means.reindex(learners).to_numpy())])
-    if len(overall.mean_ranks) > 1:
-        footer.append(["Mean rank", *number_cells(overall.mean_ranks.reindex(learners), best="low")])
-    key = [f"{scale.heading} per dataset{words.protocol(cost=measure.name in words.analysis.costs)}."]
-    key += [words.definition(measure), f"Bold is the {scale.best} of a row." * (len(learners) > 1)]
-    if tests:
-        counts = tests.against_baseline[["wins", "ties", "losses"]].T.to_dict("list")
-        footer.append(
-            ["Win/tie/loss", *(tally(*counts[name]) if sum(counts.get(name, [])) else "" for name in learners)]
-        )
-        key += [
-            words.marks_key(measure),
-            "? marks one that could not be tested." * any("?" in signs for signs in marks),
+    marks = Counter[tuple[str, str]]()
+    for dataset, scores in zip(values.index, values.to_numpy(), strict=True):
+        signs = [
+            mark(measure.against_baseline[dataset].get(name))
+            if tested and name != baseline and not np.isnan(score)
+            else ""
+            for name, score in zip(learners, scores, strict=True)
         ]
-        key.append("Win/tie/loss counts the datasets on which a learner is significantly better, neither, and worse.")
-    columns, groups = learner_columns(words, learners)
-    note = " ".join(filter(None, [*measure.notes, words.time_warning(measure)]))
-    return Table(measure.name, " ".join(filter(None, key)), ["Dataset", *columns], rows, footer, ["", *groups], note)
+        marks.update(zip(learners, signs, strict=True))
+        cells = report.scale(measure, dataset).cells(scores, signs, bold=dataset not in measure.too_fast)
+        rows.append([dataset, *(gaps.get((dataset, name)) or cell for name, cell in zip(learners, cells, strict=True))])
+    footer: list[list[Value]] = []
+    if len(overall.datasets) > 1 and not measure.relative:
+        means = values.loc[overall.datasets, overall.learners].mean().reindex(learners)
+        footer.append(
+            [f"Mean of {len(overall.datasets)}" if overall.left_out_datasets else "Mean", *scale.cells(means)]
+        )
+    main = report.analysis.standings
+    same_learners = measure is not report.analysis.headline or (main and len(main.order) == len(overall.learners))
+    if len(overall.datasets) > 1 and len(overall.learners) > 1 and same_learners:
+        footer.append(["Mean rank", *number_cells(overall.mean_ranks.reindex(learners), best="low")])
+    if tested and len(rows) > 1:
+        counts = [
+            Cell(f"{marks[name, 'v']} / {marks[name, '*']}", marks[name, "v"] - marks[name, "*"]) for name in learners
+        ]
+        footer.append(
+            ["Marked v / *", *("" if name == baseline else n for name, n in zip(learners, counts, strict=True))]
+        )
+    caption = sentences(
+        f"{scale.heading} per dataset{report.protocol(measure)}.",
+        report.definition(measure),
+        len(learners) > 1 and f"Bold is the {scale.best} of a row.",
+        tested
+        and f"v and * mark a score significantly higher and lower than that of {report.baseline} on that dataset "
+        f"({_test_names(report, tested)}).",
+        any(sign == "?" for _, sign in marks) and "? marks one that could not be tested.",
+    )
+    left_out = [*(report.labels[name] for name in overall.left_out_learners), *overall.left_out_datasets]
+    note = report.doubts(measure) or (
+        f"The rows under the table leave out {listing(left_out)}." if left_out and footer else ""
+    )
+    columns, groups = learner_columns(report, learners)
+    return Table(measure.name, caption, ["Dataset", *columns], rows, footer, ["", *groups], note)
 
 
-def ranking_table(words: ReportContext, measure: Measure, tests: TTests) -> Table | None:
-    """Weka's ranking: significant wins less significant losses."""
-    if tests.ranking is None or len(tests.ranking) < 3:
-        return None
-    rows: list[list[Value]] = [
-        [words.labels[name], difference, wins, losses]
-        for name, difference, wins, losses in tests.ranking[["difference", "wins", "losses"]].itertuples()
+def dataset_table(report: ReportContext, measure: Measure, dataset: str, name: str) -> Table:
+    """Tabulate a row per learner: its score on one dataset, the spread, and its test against the baseline."""
+    scale, scores = report.scale(measure, dataset), measure.scores
+    tests = {pair.a: pair for pair in _tested(measure.against_baseline.get(dataset, {}))}
+    pairs, group = [tests.get(learner) for learner in report.learners], f"Against {report.baseline}"
+    estimates = [pair and t_estimate(pair, report.alpha) for pair in pairs]
+    columns = [
+        Column("Learner", list(report.labels.values())),
+        Column(scale.heading, scale.cells(scores.values.loc[dataset], [mark(pair).strip("?") for pair in pairs])),
+        Column("SD", [scale.cell(value) for value in scores.deviations.loc[dataset]]),
+        Column("Difference", [each and scale.cell(each.value, signed=True) for each in estimates], group),
+        Column(f"{report.level} interval", [each and scale.interval(each.low, each.high) for each in estimates], group),
+        Column("Unadjusted p", [pair and report.p_cell(pair.p) for pair in pairs], group),
     ]
+    caption = sentences(
+        f"{scale.heading} on {dataset}{report.protocol(measure, [dataset])}.",
+        report.definition(measure),
+        len(pairs) > 1 and f"Bold is the {scale.best}.",
+        scores.deviations.loc[dataset].notna().any() and "SD and differences are over the folds.",
+        tests
+        and f"v and * mark a score significantly higher and lower than that of {report.baseline} "
+        f"({_test_names(report, list(tests.values()))}).",
+    )
+    return table_of(name, caption, columns)
+
+
+def wins_blocks(report: ReportContext, measure: Measure) -> list[Block]:
+    """Rank as Weka does: by significant wins less significant losses, over all pairs and datasets."""
+    pairs = [pair for found in measure.per_dataset.values() for pair in _tested(found)]
+    learners = list(dict.fromkeys(name for pair in pairs for name in (pair.b, pair.a)))
+    if len({pair.b for pair in pairs}) < 2:
+        return []
+    wins = Counter(pair.winner for pair in pairs)
+    losses = Counter(pair.b if pair.winner == pair.a else pair.a for pair in pairs if pair.winner)
+    learners.sort(key=lambda name: losses[name] - wins[name])
+    rows: list[list[Value]] = [[report.labels[n], wins[n] - losses[n], wins[n], losses[n]] for n in learners]
     caption = (
-        f"Ranking by {measure.label}: how often each learner is significantly better (wins) and worse (losses) than "
-        f"another on one dataset, over all pairs and {count(tests.pairs['dataset'].nunique(), 'dataset')} (corrected "
-        f"resampled t-test, α = {words.alpha:g}, not adjusted for the number of tests)."
+        f"How often each learner's {measure.label} on a dataset is significantly better (wins) and worse (losses) than "
+        f"another's, over all pairs ({_test_names(report, pairs)})."
     )
-    return Table(f"ranking {measure.name}", caption, ["Learner", "Wins less losses", "Wins", "Losses"], rows)
-
-
-def baseline_tests(words: ReportContext, measure: Measure) -> dict[str, dict[str, Any]]:
-    """The corrected t-tests against the baseline, by dataset and learner."""
-    found: dict[str, dict[str, Any]] = {name: {} for name in words.datasets}
-    if measure.t_tests:
-        pairs = measure.t_tests.pairs
-        for test in pairs[pairs["b"] == words.analysis.baseline].itertuples():
-            found[test.dataset][test.a] = test
-    return found
-
-
-def dataset_table(words: ReportContext, measure: Measure, dataset: str, tests: dict[str, Any]) -> Table:
-    """A row per learner: its score on one dataset, the spread over the folds, and the test against the baseline."""
-    scale, learners = words.scale(measure), list(words.learners)
-    marks = measure.t_tests.marks.loc[dataset].to_dict() if measure.t_tests else {}
-    scores = scale.cells(
-        measure.scores.values.loc[dataset].to_numpy(), [marks[n] if n in tests else "" for n in learners]
-    )
-    columns: dict[str, list[Any]] = {"Learner": [words.labels[name] for name in learners], "score": scores}
-    key = [f"{scale.heading} on {shorten(dataset, 80)}{words.protocol(dataset)}."]
-    key.append(f"Bold is the {scale.best}." * (len(learners) > 1))
-    if (deviations := measure.scores.deviations.loc[dataset]).notna().any():
-        columns["SD"] = [scale.cell(value) for value in deviations]
-        key.append("SD is the standard deviation over the folds.")
-    if tests:
-        found = [tests.get(name) for name in learners]
-        columns["Difference"] = [test and scale.cell(test.difference, signed=True) for test in found]
-        columns[f"{words.level} interval"] = [test and scale.interval(test.low, test.high) for test in found]
-        columns["p"] = [test and words.p_cell(test.p) for test in found]
-        key += [f"The difference{scale.difference_unit} from {words.baseline} is the mean over paired folds."]
-        key.append(words.marks_key(measure))
-        if any(test.difference and test.low == test.high for test in tests.values()):
-            key.append("An interval of no width means that all folds differ equally; its p then says little.")
-    headings = [capital(scale.heading) if name == "score" else name for name in columns]
-    rows = list(zip(*columns.values(), strict=True))
-    return Table(f"{measure.name} on {dataset}", " ".join(filter(None, key)), headings, rows)
+    table = Table(f"ranking {measure.name}", caption, ["Learner", "Wins less losses", "Wins", "Losses"], rows)
+    return [Details("Significant wins and losses, as Weka counts them", [table])]

@@ -1,0 +1,230 @@
+"""Which learner is best, or how one compares with the rest. Sentences, table and figure all read one `Standings`."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from runner.analysis.comparison import TIME
+from runner.analysis.grids import by_entry
+from runner.analysis.measure import Measure
+from runner.analysis.pairs import Pair
+from runner.analysis.per_dataset import accuracy_interval
+from runner.analysis.scores import denoise
+from runner.analysis.signed_rank import datasets_needed
+from runner.analysis.standings import Standings
+from runner.report.context import ReportContext
+from runner.report.document import Block, Paragraph, Table
+from runner.report.formats import number_cells
+from runner.report.registry import SectionSpec
+from runner.report.sections.pairs import differences_figure
+from runner.report.sections.ranks import rank_diagram
+from runner.report.sections.tables import RECORD, Column, record_cell, table_of
+from runner.words import capital, count, listing, sentences
+
+_RELATIVE_FORM = {"rmse": "rrse", "mae": "rae"}
+"""For an error in the unit of the class, the metric that can be averaged over datasets."""
+
+
+def _question(report: ReportContext) -> str:
+    if report.analysis.subject:
+        return f"How does {report.labels[report.analysis.subject]} compare with the other learners?"
+    if len(report.learners) == 1:
+        return f"How well does {report.baseline} do?"
+    return f"Which learner has the best {report.analysis.headline.label}?"
+
+
+def _blocks(report: ReportContext) -> list[Block]:
+    main, headline = report.analysis.standings, report.analysis.headline
+    if main is None:
+        cause = (
+            "it is undefined everywhere" if headline.cells.complete else "no learner has all its fits on any dataset"
+        )
+        return [Paragraph(f"There is no {headline.label} to compare: {cause}.", lead="No result.")]
+    text = sentences(*_sizes(report, main), *_significance(report, main), *_set_apart(report, main))
+    blocks: list[Block] = [Paragraph(text, lead=_verdict(report, main)), _summary(report, main)]
+    if main.ranking.friedman and not report.analysis.subject:
+        return blocks + rank_diagram(report, headline, main.ranking, headline.name)
+    return blocks + differences_figure(report, main.tested, f"from {report.labels[main.subject]}")
+
+
+def _verdict(report: ReportContext, main: Standings) -> str:
+    """The answer in one sentence."""
+    subject, n_rivals = report.labels[main.subject], len(main.order) - 1
+    beaten = sum(pair.winner == main.subject for pair in main.tested)
+    if report.analysis.subject:
+        lost = sum(pair.winner == pair.a for pair in main.tested)
+        counts = f"{beaten or 'none'} of {count(len(main.tested), 'other learner')}, and worse than {lost or 'none'}"
+        return f"{subject} is significantly better than {counts}." if main.tested else f"{subject} could not be tested."
+    if not n_rivals:
+        return ""
+    if beaten == n_rivals:
+        return f"{subject} is best."
+    ranks, scores = main.ranking.mean_ranks, report.analysis.headline.comparable.loc[main.ranking.datasets].mean()
+    tied = [name for name in main.order if ranks[name] == ranks[main.subject]]
+    if len(tied := [name for name in tied if denoise(scores[name] - scores[main.subject]) == 0]) > 1:
+        return f"{report.names(tied)} share first place."
+    if not beaten:
+        doubt = "is not significant" if main.tested or main.ranking.friedman else "was not tested"
+        return f"{subject} comes first, but its lead {doubt}."
+    return f"{subject} comes first, but is not significantly better than all the others."
+
+
+def _sizes(report: ReportContext, main: Standings) -> Iterator[str]:
+    """Give the subject's score beside that of the best of the others."""
+    headline, labels, datasets = report.analysis.headline, report.labels, main.ranking.datasets
+    if main.subject not in main.order:
+        return
+    rival = next((name for name in main.order if name != main.subject), None)
+    place = "the best of the others" if report.analysis.subject else "which comes second"
+    where, subject = capital(report.where(datasets)), labels[main.subject]
+    if headline.relative and len(datasets) > 1:
+        if rival:
+            change = headline.differences(*headline.comparable.loc[datasets, [main.subject, rival]].to_numpy().T).mean()
+            size = f"{abs(change):.1f}% {'higher' if change > 0 else 'lower'} than that of {labels[rival]}"
+            yield f"{where}, the {headline.label} of {subject} is on average {size}, {place}."
+        else:
+            yield f"Each dataset's {headline.label} has a unit of its own, so there is no mean of them."
+        return
+    scale = report.scale(headline, datasets[0] if len(datasets) == 1 else None)
+    means = headline.scores.values.loc[datasets, main.order].mean()
+    what = headline.label if len(datasets) == 1 else f"mean {headline.label}"
+    against = f", against {scale.amount(means[rival])} for {labels[rival]}, {place}" if rival else ""
+    yield f"{where}, the {what} of {subject} is {scale.amount(means[main.subject])}{against}."
+    top = means.idxmax() if headline.higher_is_better else means.idxmin()
+    if not report.analysis.subject and denoise(means[top] - means[main.subject]):
+        yield (
+            f"{labels[top]} has the {scale.best} mean, {scale.amount(means[top])}, but the order goes by ranks, on "
+            "which a few datasets with large differences weigh less."
+        )
+
+
+def _significance(report: ReportContext, main: Standings) -> Iterator[str]:
+    ranking, subject = main.ranking, report.labels[main.subject]
+    friedman = None if report.analysis.subject else ranking.friedman
+    if friedman and not ranking.significant:
+        yield (
+            f"The differences among the {len(main.order)} learners could be chance (Friedman's test, "
+            f"{report.p(friedman.deciding_p)})."
+        )
+        return
+    if main.test:
+        test = report.test_name(main.test, main.n_tests)
+        if friedman:
+            test = f"Friedman's test, {report.p(friedman.deciding_p)}, followed by Nemenyi's"
+        elif len(main.tested) == 1:
+            test += f", {report.p(main.tested[0].p_adjusted)}"
+        better = [pair.a for pair in main.tested if pair.winner == main.subject]
+        worse = [pair.a for pair in main.tested if pair.winner == pair.a]
+        unsure = [pair.a for pair in main.tested if not pair.winner]
+        sides = [
+            f"{word} than {report.names(names, 6)}" for word, names in (("better", better), ("worse", worse)) if names
+        ]
+        clauses = [f"{subject} is significantly {', and '.join(sides)}"] if sides else []
+        if unsure:
+            whose, noun = "its" if sides else f"{subject}'s", "differences" if unsure[1:] else "difference"
+            clauses.append(f"{whose} {noun} from {report.names(unsure, 6)} could be chance")
+        yield f"{'; '.join(clauses)} ({test})."
+        yield too_few_datasets(report, main.tested, main.n_tests)
+    reasons: dict[str, list[str]] = {}
+    for name in main.order:
+        pair = main.pairs.get(name)
+        if name != main.subject and (pair is None or np.isnan(pair.p)):
+            reasons.setdefault(pair.note if pair else "they have no test rows known to be the same", []).append(name)
+    for reason, names in reasons.items():
+        yield f"{subject} was not tested against {report.names(names)}: {reason}."
+
+
+def too_few_datasets(report: ReportContext, pairs: list[Pair], n_tests: int) -> str:
+    """Say so if Wilcoxon's tests could not have been significant, whatever the scores."""
+    needed = datasets_needed(report.alpha, n_tests)
+    if any(pair.test != "wilcoxon" or np.count_nonzero(pair.differences) >= needed for pair in pairs):
+        return ""
+    return f"This test cannot be significant unless the scores differ on at least {needed} datasets."
+
+
+def _set_apart(report: ReportContext, main: Standings) -> Iterator[str]:
+    """Say what the ranks leave out, and how a learner that is left out does where it has scores."""
+    headline, ranking = report.analysis.headline, main.ranking
+    for name in ranking.left_out_learners if len(ranking.left_out_learners) <= 3 else []:
+        both = headline.scores.values[[name, main.order[0]]].dropna()
+        if len(both):
+            better = int((denoise(both.to_numpy() @ [1, -1]) * (1 if headline.higher_is_better else -1) > 0).sum())
+            yield (
+                f"{report.labels[name]} is not ranked, as it has a score on only {len(both)} of the "
+                f"{len(report.datasets)} datasets; it beats {report.names(main.order[:1])} on {better or 'none'}."
+            )
+        else:
+            yield f"{report.labels[name]} is not ranked, for lack of scores."
+    if len(ranking.left_out_learners) > 3:
+        yield f"{report.names(ranking.left_out_learners)} are not ranked, for lack of scores."
+    if ranking.left_out_datasets:
+        yield f"The ranking leaves out {listing(ranking.left_out_datasets, 4)}, where some learner has no score."
+
+
+def _summary(report: ReportContext, main: Standings) -> Table:
+    analysis, headline, datasets = report.analysis, report.analysis.headline, main.ranking.datasets
+    order, one_dataset = main.order + main.ranking.left_out_learners, datasets[0] if len(datasets) == 1 else None
+
+    def score_column(measure: Measure) -> Column:
+        if measure.relative and not one_dataset and measure.name in _RELATIVE_FORM:
+            measure = analysis.measure(_RELATIVE_FORM[measure.name])
+        scale, means = report.scale(measure, one_dataset), measure.scores.values.loc[datasets, order].mean(skipna=False)
+        return Column(scale.heading, [] if scale.relative else scale.cells(means, bold=not measure.too_fast))
+
+    columns = [Column("Learner", [report.labels[name] for name in order])]
+    key = [f"{'Scores' if one_dataset else 'Means'} {report.where(datasets)}{report.protocol(headline, datasets)}."]
+    if len(main.order) > 1:
+        key.append("The best learner is first, and the best of a column is in bold.")
+    if len(order) < len(report.learners):
+        key.append("A learner with several settings takes part with the first of them.")
+    if main.ranking.friedman:
+        columns.append(Column("Mean rank", number_cells(main.ranking.mean_ranks.reindex(order), best="low")))
+        key.append(f"On each dataset, rank 1 goes to the {report.scale(headline).best} {headline.label}.")
+    scores = list({column.heading: column for column in map(score_column, analysis.metrics)}.values())
+    columns += scores[:1]
+    if one_dataset:
+        spread, meaning = _spread(report, one_dataset, order)
+        columns.append(spread)
+        key.append(meaning)
+    columns += scores[1:]
+    pairs, group = [main.pairs.get(name) for name in order], f"Against {report.labels[main.subject]}"
+    columns.append(Column(RECORD, records := [record_cell(pair) for pair in pairs], group))
+    columns.append(Column("p", [pair and report.p_cell(pair.p_adjusted) for pair in pairs], group))
+    if any(records):
+        key.append(f"{RECORD} counts datasets.")
+    if main.test:
+        key.append(f"p is from {report.test_name(main.test, main.n_tests)}, and bold if at most {report.alpha:g}.")
+    times = analysis.efforts.get(TIME)
+    if times:
+        columns.append(score_column(times))
+        key.append("Learning time is per fit.")
+    caption = sentences(*key, *dict.fromkeys(map(report.definition, analysis.metrics)))
+    return table_of("summary", caption, columns, report.doubts(times) if times else "")
+
+
+def _spread(report: ReportContext, dataset: str, order: list[str]) -> tuple[Column, str]:
+    """Show how uncertain the scores on one dataset are, and say what the column means."""
+    headline = report.analysis.headline
+    scale, deviations = report.scale(headline, dataset), headline.scores.deviations.loc[dataset, order]
+    if deviations.notna().any():
+        return Column("SD", [scale.cell(value) for value in deviations]), "SD is the standard deviation over the folds."
+    sizes, scores = report.analysis.scores("n_test").loc[dataset], headline.scores.values.loc[dataset]
+    if headline.name != "accuracy" or report.datasets[dataset].weighted or not (sizes[order] > 0).all():
+        return Column("", []), ""
+    intervals = [accuracy_interval(scores[name], sizes[name], report.alpha) for name in order]
+    cells = [scale.interval(each.low, each.high, signed=False) for each in intervals]
+    return Column(f"{report.level} interval", cells), "The interval is Wilson's, from the number of test rows."
+
+
+def _level(report: ReportContext) -> str:
+    """Say where the comparison of learners goes. The opening is that of the experiment's own question."""
+    if report.study.options.effect_of and len(by_entry(report.study.learners)) > 1:
+        return "short"
+    return "detail" if report.study.options.effect_of or report.study.options.claims else "opening"
+
+
+SECTIONS = [
+    SectionSpec(_question, "opening", _blocks, applies=lambda report: report.compares and _level(report) == "opening"),
+    SectionSpec(_question, "short", _blocks, applies=lambda report: report.compares and _level(report) == "short"),
+    SectionSpec(_question, "detail", _blocks, applies=lambda report: report.compares and _level(report) == "detail"),
+]
