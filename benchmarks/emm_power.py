@@ -18,7 +18,7 @@ from runner import find_subgroups, select_rows
 from runner.datasets.spec import DatasetSpec
 from runner.emm import tasks
 from runner.emm.api import _as_dataset
-from runner.emm.data import make_problem
+from runner.emm.data import prepare_mining
 from runner.emm.settings import EmmSettings
 
 ALPHA, PERMUTATIONS = 0.05, 19
@@ -27,8 +27,8 @@ ALPHA, PERMUTATIONS = 0.05, 19
 def by_permutation(descriptors, targets, quality, seed):
     """The best description, and whether it passes. One shuffled search that is as good settles that it does not."""
     settings = EmmSettings(quality=quality, permutations=PERMUTATIONS, seed=seed)
-    problem = make_problem(_as_dataset(descriptors, targets), DatasetSpec(), settings)
-    search, *shuffled = tasks.first_tasks(problem, settings)
+    problem = prepare_mining(_as_dataset(descriptors, targets), DatasetSpec(), settings)
+    search, *shuffled = tasks.first_tasks(settings)
     best = tasks.run_task(problem, search)["subgroups"][0]
     return best["description"], all(tasks.run_task(problem, task)["best"] < best["quality"] for task in shuffled)
 

@@ -22,7 +22,7 @@ import pandas as pd
 from runner.datasets.sources import entries as sources
 from runner.datasets.spec import DatasetSpec
 from runner.emm import tasks
-from runner.emm.data import make_problem
+from runner.emm.data import prepare_mining
 from runner.emm.settings import EmmSettings
 from runner.networks.bdeu.scores import NetworkFitter
 from runner.networks.graphs import from_arcs
@@ -40,7 +40,7 @@ def load(external):
         "cal500": "cal500.arff",
     }
     specs, *_ = sources.expand([DatasetSpec(name=n, path=path, optional=True) for n, path in paths.items()], external)
-    return {spec.name: make_problem(sources.load(spec, external), spec, SETTINGS) for spec in specs}
+    return {spec.name: prepare_mining(sources.load(spec, external), spec, SETTINGS) for spec in specs}
 
 
 def ask_peer(python, tool, table, *numbers):
@@ -67,7 +67,7 @@ def compare_searches(problems, peers, whole):
     for name in ("emotions", "scene", "yeast"):
         if (problem := problems.get(name)) is None:
             continue
-        runs = [timed(tasks.run_task, problem, tasks.first_tasks(problem, SETTINGS)[0]) for _ in range(3)]
+        runs = [timed(tasks.run_task, problem, tasks.first_tasks(SETTINGS)[0]) for _ in range(3)]
         seconds, found = statistics.median(run[0] for run in runs), runs[0][1]
         n_all = len(problem.descriptors.names)
         n_used = YEAST_DESCRIPTORS if name == "yeast" and not whole else n_all

@@ -7,8 +7,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from runner.cores import count_jobs
 from runner.errors import InputError
-from runner.experiment.execution.machine import cores
 from runner.experiment.file.learners import expand_learners
 from runner.experiment.file.reader import read_experiment
 
@@ -104,8 +104,7 @@ def run_experiment(
     """
     file = read_experiment(Path(path))
     learners = expand_learners(file)
-    if jobs is not None and jobs < 1 and jobs != -1:
-        raise InputError(f"--jobs is {jobs}; it should be 1 or more")
+    jobs = count_jobs(jobs)
 
     from runner.experiment.execution.progress import Reporter
     from runner.experiment.execution.run import Run
@@ -125,7 +124,7 @@ def run_experiment(
     with _in_use(folder):
         check_folder(folder)
         with closing(Store(folder, create=True)) as store:
-            run = Run(plan, store, reporter, cores() if jobs in (None, -1) else jobs or 1, scheduler)
+            run = Run(plan, store, reporter, jobs, scheduler)
             run.complete(redo, frozen)
             study = study_in(store)
         written = write_report(study, folder)

@@ -9,16 +9,17 @@ import pytest
 from runner.datasets.sources import entries as sources
 from runner.datasets.spec import DatasetSpec
 from runner.emm import tasks
-from runner.emm.data import make_problem
+from runner.emm.data import prepare_mining
 from runner.emm.settings import EmmSettings
-from runner.study import Mining, TaskResult
+from runner.emm.summaries import overview
+from runner.study import Mining, Study, TaskResult
 
 
 @pytest.fixture(scope="session")
 def load_problem():
     def load(path, settings=None, folder=Path(), **keys):
         spec = DatasetSpec(path=path if isinstance(path, list) else str(path), **keys)
-        return make_problem(sources.load(spec, folder), spec, settings or EmmSettings())
+        return prepare_mining(sources.load(spec, folder), spec, settings or EmmSettings())
 
     return load
 
@@ -39,11 +40,22 @@ def mine():
         def results(identities):
             return [TaskResult(identity, "ok", value=tasks.run_task(problem, identity)) for identity in identities]
 
-        first = results(tasks.first_tasks(problem, settings))
+        first = results(tasks.first_tasks(settings))
         later = results(tasks.later_tasks(problem, settings, first))
-        return Mining(name, tasks.overview(problem, settings), first + later)
+        return Mining(name, overview(problem, settings).model_dump(), first + later)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def study_of(tmp_path_factory, load_problem, mine):
+    def make(descriptors, targets, settings, name="sites", **keys):
+        path = tmp_path_factory.mktemp("emm") / "data.csv"
+        descriptors.join(targets).to_csv(path, index=False)
+        data = load_problem(path, settings, targets=list(targets), nominal=list(targets), **keys)
+        return Study("Title", minings=[mine(data, settings, name)])
+
+    return make
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,5 @@
 """Exceptional model mining from Python."""
 
-import os
 import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,19 +10,22 @@ import pandas as pd
 from pydantic import ValidationError
 from scipy import sparse
 
+from runner.cores import count_jobs
 from runner.datasets.dataset import Attribute, Dataset
 from runner.datasets.spec import DatasetSpec
 from runner.datasets.to_table import encode_frame, to_frame
 from runner.emm import tasks
-from runner.emm.data import EmmProblem, encode_descriptors, make_problem
+from runner.emm.data import MiningData, encode_descriptors, prepare_mining
 from runner.emm.descriptions import parse
 from runner.emm.findings import as_frame, assemble
 from runner.emm.settings import EmmSettings
+from runner.emm.summaries import overview
 from runner.errors import InputError, suggest
 from runner.networks.bitsets import unpack
 from runner.study import Mining, TaskResult
 
 _MOST_CODES = 20
+_GROUP = "(group)"
 _WORTH_ANNOUNCING_SECONDS = 90
 
 
@@ -32,10 +34,11 @@ def find_subgroups(
     targets: pd.DataFrame,
     *,
     subgroups: Sequence[str] = (),
+    group: Any = None,
     jobs: int | None = None,
     **settings: Any,
 ) -> pd.DataFrame:
-    """Subgroups in which the targets depend on each other differently (Duivesteijn et al., 2010), best first.
+    """Find subgroups in which the targets depend on each other differently (Duivesteijn et al., 2010), best first.
 
     A run of minutes first says on standard error how long it will take.
 
@@ -45,12 +48,14 @@ def find_subgroups(
         An array's or a sparse matrix's columns are called x0, x1 and so on.
     targets : two or more columns for the same rows: nominal, or with at most 20 different whole numbers.
     subgroups : descriptions of your own to evaluate. They follow the ranking, without a rank.
-    jobs : threads; by default, one per core. The result does not depend on it.
-    **settings : any key of ``[emm]``, such as ``depth=3`` or ``permutations=0``.
+    group : which rows belong together, such as a patient's: a column of ``descriptors`` by name, or a value per row.
+        Only ``quality="dependence"`` allows for it.
+    jobs : threads; by default, or with -1, one per core. The result does not depend on it.
+    **settings : any key of ``[emm]``, such as ``quality="dependence"`` or ``depth=3``.
 
     Returns
     -------
-    The columns of subgroups.csv but ``dataset``. ``attrs["notes"]`` says what was left out of the data.
+    The columns of subgroups.csv but ``dataset`` and ``measure``. ``attrs["notes"]`` says what was left out of the data.
 
     Examples
     --------
@@ -59,24 +64,26 @@ def find_subgroups(
     >>> random = np.random.default_rng(0)
     >>> age, cough, other = random.integers(20, 80, 600), *(random.random((2, 600)) < 0.5)
     >>> symptoms = pd.DataFrame({"cough": cough, "fever": np.where(age < 50, other, cough)})
-    >>> found = find_subgroups(pd.DataFrame({"age": age}), symptoms, depth=1, permutations=19)
-    >>> found.loc[0, "description"][:6], float(found.loc[0, "p_permutation"])
-    ('age <=', 0.05)
+    >>> found = find_subgroups(pd.DataFrame({"age": age}), symptoms, quality="dependence")
+    >>> found.loc[0, "description"][:3], bool(found.loc[0, "p_dependence"] < 0.001)
+    ('age', True)
     """
-    options = _validate(settings)
-    if jobs is not None and jobs < 1:
-        raise InputError(f"jobs is {jobs}, and must be at least 1")
-    dataset = _as_dataset(_named_frame(descriptors, "x"), _named_frame(targets, "target"))
+    options, threads = _validate(settings), count_jobs(jobs)
+    descriptors = _named_frame(descriptors, "x")
+    if np.ndim(group):
+        if len(group) != len(descriptors):
+            raise InputError(f"there are {len(descriptors):,} rows of descriptors but {len(group):,} of groups")
+        descriptors, group = descriptors.assign(**{_GROUP: np.asarray(group)}), _GROUP
+    dataset = _as_dataset(descriptors, _named_frame(targets, "target"))
     listed = [subgroups] if isinstance(subgroups, str) else list(subgroups)
-    problem = make_problem(dataset, DatasetSpec(subgroups=listed), options)
-    threads = jobs or os.cpu_count() or 1
-    first = tasks.first_tasks(problem, options)
-    _announce(sum(tasks.estimate_seconds(problem, first + tasks.expected_later_tasks(problem, options))) / threads)
-    results = _run(problem, first, threads)
-    results += _run(problem, tasks.later_tasks(problem, options, results), threads)
-    findings = assemble(Mining("", tasks.overview(problem, options), results))
+    data = prepare_mining(dataset, DatasetSpec(subgroups=listed, group=None if group is None else str(group)), options)
+    first = tasks.first_tasks(options)
+    _announce(sum(tasks.estimate_seconds(data, first + tasks.expected_later_tasks(data, options))) / threads)
+    results = _run(data, first, threads)
+    results += _run(data, tasks.later_tasks(data, options, results), threads)
+    findings = assemble(Mining("", overview(data, options).model_dump(), results))
     frame = as_frame(findings.ranking + findings.listed)
-    frame.attrs["notes"] = problem.warnings + problem.notes
+    frame.attrs["notes"] = data.warnings + data.notes
     return frame
 
 
@@ -113,18 +120,18 @@ def _announce(seconds: float) -> None:
         )
 
 
-def _run(problem: EmmProblem, identities: list[dict[str, Any]], threads: int) -> list[TaskResult]:
-    """Threads share a lone task's fits, or else take whole tasks."""
+def _run(data: MiningData, identities: list[dict[str, Any]], threads: int) -> list[TaskResult]:
+    """Run tasks on threads, which share a single task's fits or else take whole tasks."""
     if threads == 1 or len(identities) == 1:
-        values = [tasks.run_task(problem, identity, threads) for identity in identities]
+        values = [tasks.run_task(data, identity, threads) for identity in identities]
     else:
         with ThreadPoolExecutor(threads) as pool:
-            values = list(pool.map(tasks.run_task, [problem] * len(identities), identities))
+            values = list(pool.map(tasks.run_task, [data] * len(identities), identities))
     return [TaskResult(identity, "ok", value=value) for identity, value in zip(identities, values, strict=True)]
 
 
 def _named_frame(table: Any, prefix: str) -> pd.DataFrame:
-    """Columns without names, as an array's or a sparse matrix's, are numbered from 0 after the prefix."""
+    """Make a frame. Columns without names, as an array's, are numbered from 0 after the prefix."""
     frame = pd.DataFrame(table.toarray() if sparse.issparse(table) else table)
     return frame.add_prefix(prefix) if isinstance(frame.columns, pd.RangeIndex) else frame
 
@@ -146,9 +153,9 @@ def _as_dataset(descriptors: pd.DataFrame, targets: pd.DataFrame) -> Dataset:
     for name, (_, column) in zip(names, [*descriptors.items(), *targets.items()], strict=True):
         if len(attributes) >= descriptors.shape[1]:
             column = _discrete(column, name)
-        data, _, (values,) = encode_frame(column.to_frame(name))
+        codes, _, (values,) = encode_frame(column.to_frame(name))
         attributes.append(Attribute(name, "nominal" if values else "numeric", values))
-        columns[name] = to_frame(data, [name], [values])[name] if values else column.reset_index(drop=True)
+        columns[name] = to_frame(codes, [name], [values])[name] if values else column.reset_index(drop=True)
     return Dataset("", attributes, pd.DataFrame(columns), labels=list(names[descriptors.shape[1] :]))
 
 

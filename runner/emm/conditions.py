@@ -86,7 +86,7 @@ class Descriptors:
 
 
 def extend(pattern: Pattern, new: Condition) -> Pattern:
-    """A pattern with one of its refinements, less the conditions which that makes idle.
+    """Add a refinement to a pattern, and drop the conditions that it implies.
 
     >>> extend((Condition(0, AT_MOST, 5.0),), Condition(0, AT_MOST, 3.0))
     (Condition(column=0, operator=0, value=3.0),)
@@ -127,7 +127,7 @@ def _find_cuts(
     operators: np.ndarray,
     values: np.ndarray,
 ) -> int:
-    """Walk over each sorted column's runs of equal values. Returns how many conditions were written."""
+    """Write the conditions of `Descriptors.refinements`, from the sorted columns. Returns how many there are."""
     found, n_rows = 0, ordered.shape[1]
     for j in range(len(ordered)):
         column, known = ordered[j], n_rows
@@ -149,12 +149,12 @@ def _find_cuts(
                 if cards[j]:
                     operator, size = (IS_NOT, known - end + start) if upper else (IS, end - start)
                 elif upper:
-                    operator, size = AT_LEAST, (known - start) * (start > 0 and (previous_cut or straddled))
+                    operator, size = AT_LEAST, known - start if start > 0 and (previous_cut or straddled) else 0
                 else:
                     if straddled and not previous_cut and min_size <= start:
                         columns[found], operators[found], values[found] = j, AT_MOST, column[start - 1]
                         found += 1
-                    operator, size = AT_MOST, end * (cut and end < known)
+                    operator, size = AT_MOST, end if cut and end < known else 0
                 if min_size <= size < n_rows:
                     columns[found], operators[found], values[found] = j, operator, column[start]
                     found += 1

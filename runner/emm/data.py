@@ -20,10 +20,13 @@ from runner.settings import DEFAULT_LIMITS, Limits
 from runner.words import quoted_listing
 
 MISSING_STATE = "(missing)"
+_FLAGS = ({"0", "1"}, {"false", "true"}, {"f", "t"}, {"no", "yes"}, {"n", "y"}, {"absent", "present"})
+_PRESENT = {"1", "true", "t", "yes", "y", "present"}
+_FEW_GROUPS = 20
 
 
 @dataclass(frozen=True)
-class EmmProblem:
+class MiningData:
     """The rows that are mined, in the file's order."""
 
     descriptors: Descriptors
@@ -34,6 +37,8 @@ class EmmProblem:
     """Each target's declared values."""
     rows: np.ndarray
     """Each row's number in the file, from 1."""
+    groups: np.ndarray | None
+    """Each row's group, numbered from 0. None unless the quality allows for groups."""
     listed: tuple[str, ...]
     """The user's own descriptions."""
     map_columns: tuple[int, ...]
@@ -47,10 +52,20 @@ class EmmProblem:
         return np.array([len(states) for states in self.states], np.int64)
 
 
-def make_problem(
+def present_state(states: tuple[str, ...]) -> int | None:
+    """For a target that says whether a row has something, find the state that says it has.
+
+    >>> present_state(("yes", "no")), present_state(("low", "high"))
+    (0, None)
+    """
+    folded = [state.casefold() for state in states]
+    return int(folded[1] in _PRESENT) if len(folded) == 2 and set(folded) in _FLAGS else None
+
+
+def prepare_mining(
     dataset: Dataset, spec: DatasetSpec, settings: EmmSettings, limits: Limits = DEFAULT_LIMITS
-) -> EmmProblem:
-    """Every column that is not a target is a descriptor. Messages do not name the dataset: the caller does."""
+) -> MiningData:
+    """Divide a dataset into targets and descriptors, and check both. Messages leave its name to the caller."""
     notes, warnings = list(dataset.notes), list(dataset.warnings)
     targets = _find_targets(dataset, spec, limits)
     codes, states, kept = _encode_targets(dataset.frame, targets, settings, notes)
@@ -61,14 +76,21 @@ def make_problem(
         )
     names = tuple(target.name for target in targets)
     if constant := [name for name, column in zip(names, codes.T, strict=True) if (column == column[0]).all()]:
-        effect = "get no edges" if settings.constant_targets == "isolate" else "their edges mean nothing"
-        warnings.append(f"These targets have the same value in every row, and so {effect}: {quoted_listing(constant)}.")
+        warnings.append(
+            f"These targets have one value in every row, and show no dependence: {quoted_listing(constant)}."
+        )
+        if settings.quality == "dependence" and len(names) - len(constant) < 2:
+            raise InputError(f"a dependence needs two targets that vary, and these do not: {quoted_listing(constant)}")
     if dataset.weights is not None and (dataset.weights != 1).any():
         warnings.append("The rows' weights are not used in subgroup mining: every row counts once.")
-    if spec.group is not None:
+    groups = None
+    if spec.group is not None and settings.quality == "dependence":
+        groups = _group_codes(dataset.frame[kept], spec.group, names, warnings)
+    elif spec.group is not None:
         warnings.append(
             f'"{spec.group}" is not a descriptor. The significance tests take rows to be independent, so their '
-            "p-values are too small if the rows of a group resemble each other."
+            "p-values are too small if the rows of a group resemble each other. "
+            'quality = "dependence" allows for groups.'
         )
 
     others = [attribute for attribute in dataset.attributes if attribute.name not in {*names, spec.group}]
@@ -77,13 +99,27 @@ def make_problem(
     content = digest(
         descriptors.data, descriptors.names, descriptors.labels, descriptors.dates, codes, names, states, rows
     )
+    if groups is not None:
+        content = digest(content, groups)
     listed = tuple(dict.fromkeys(_check_listed(text, descriptors) for text in spec.subgroups))
     map_columns = tuple(_map_column(name, descriptors) for name in spec.map or ())
-    return EmmProblem(descriptors, codes, names, states, rows, listed, map_columns, notes, warnings, content)
+    return MiningData(
+        descriptors=descriptors,
+        targets=codes,
+        target_names=names,
+        states=states,
+        rows=rows,
+        groups=groups,
+        listed=listed,
+        map_columns=map_columns,
+        notes=notes,
+        warnings=warnings,
+        digest=content,
+    )
 
 
 def encode_descriptors(frame: pd.DataFrame, names: list[str]) -> Descriptors:
-    """These columns of a frame. Text, booleans and categories are nominal."""
+    """Encode these columns of a frame. Text, booleans and categories are nominal."""
     data, _, labels = encode_frame(frame[names])
     for j, name in enumerate(names):
         dtype = frame[name].dtype
@@ -95,7 +131,7 @@ def encode_descriptors(frame: pd.DataFrame, names: list[str]) -> Descriptors:
 
 
 def _find_targets(dataset: Dataset, spec: DatasetSpec, limits: Limits) -> list[Attribute]:
-    """In the file's order, so that the order of a list changes nothing."""
+    """Find and check the targets. They keep the file's order, so that the order of a list changes nothing."""
     names = dataset.labels if spec.targets is None else spec.targets
     if names is None:
         raise InputError(
@@ -151,7 +187,31 @@ def _encode_targets(
     return codes[kept].astype(np.uint8), tuple(states), kept
 
 
+def _group_codes(frame: pd.DataFrame, name: str, targets: tuple[str, ...], warnings: list[str]) -> np.ndarray:
+    """Number the groups in order of appearance."""
+    if name not in frame:
+        raise InputError(f'the group "{name}" is not a column; {suggest(name, list(frame.columns))}')
+    if name in targets:
+        raise InputError(f'group is "{name}", which is a target; name the column that says which rows belong together')
+    codes, groups = pd.factorize(frame[name])
+    if n_lacking := np.count_nonzero(codes < 0):
+        raise InputError(
+            f'the group "{name}" is missing in {n_lacking:,} of {len(codes):,} rows; fill it in or remove them'
+        )
+    if len(groups) < 2:
+        raise InputError(
+            f'all rows are in one group of "{name}", and a test needs some to search and others to confirm'
+        )
+    if len(groups) < _FEW_GROUPS:
+        warnings.append(
+            f'"{name}" has only {len(groups)} groups. Each counts as one observation, so even a large change can '
+            f"seldom be confirmed with fewer than {_FEW_GROUPS}."
+        )
+    return codes
+
+
 def _usable(attributes: list[Attribute], frame: pd.DataFrame, notes: list[str]) -> list[str]:
+    """The names of the attributes that can describe subgroups."""
     names, texts, identifiers = [], [], []
     for attribute in attributes:
         if attribute.type in ("string", "relational"):

@@ -38,7 +38,7 @@ _PLAIN, _BRACKETED = (
 
 
 def describe(pattern: Pattern, descriptors: Descriptors) -> str:
-    """Text that `parse` reads back as a pattern with the same rows."""
+    """Write a pattern as text, which `parse` reads back as a pattern with the same rows."""
     parts = []
     for condition in pattern:
         name, value = descriptors.names[condition.column], value_text(descriptors, condition.column, condition.value)
@@ -50,7 +50,7 @@ def describe(pattern: Pattern, descriptors: Descriptors) -> str:
 
 
 def in_words(pattern: Pattern, descriptors: Descriptors) -> str:
-    """For a sentence: "depth is at least 0.7 and soil is not sand"."""
+    """Write a pattern for a sentence: "depth is at least 0.7 and soil is not sand"."""
     return " and ".join(
         f"{descriptors.names[column]} {(_DATE_WORDS if descriptors.dates[column] else _WORDS)[operator]} "
         + value_text(descriptors, column, value)
@@ -68,7 +68,7 @@ def value_text(descriptors: Descriptors, column: int, value: float) -> str:
 
 
 def with_round_cuts(pattern: Pattern, descriptors: Descriptors) -> Pattern:
-    """The search's cuts with the fewest decimals that divide each whole column in the same place."""
+    """Round each cut to the fewest decimals that divide the whole column in the same place."""
     return tuple(_round_cut(condition, descriptors) for condition in pattern)
 
 
@@ -102,7 +102,7 @@ def parse(text: str, descriptors: Descriptors) -> Pattern:
 
 
 def _next_condition(text: str, position: int, descriptors: Descriptors) -> re.Match[str] | None:
-    """Brackets around a condition are dropped, unless the first belongs to a name."""
+    """Match one condition. Brackets around it are dropped, unless the first belongs to a column's name."""
     plain = _PLAIN.match(text, position)
     if plain and _unquote(plain["name"]) in descriptors.names:
         return plain

@@ -1,63 +1,51 @@
-"""Beam search for exceptional subgroups, and the refit of the best (Duivesteijn et al., 2010, sections II-A and IV)."""
+"""Beam search for exceptional subgroups (Duivesteijn et al., 2010, sections II-A and IV)."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from runner.emm.conditions import Descriptors, Pattern, Refinements, extend
-from runner.emm.distance.quality import Scorer
 from runner.emm.settings import EmmSettings
 from runner.networks.bitsets import fingerprints
 
 _BATCH_WORDS = 2**21
 
 
-class _Candidate(NamedTuple):
-    quality: float
+class Candidate(NamedTuple):
     pattern: Pattern
     rows: np.ndarray
+    quality: float = 0.0
 
 
-@dataclass(frozen=True)
-class Ranking:
-    """The best subgroups, by quality after the refits."""
+def beam_search(
+    descriptors: Descriptors, quality_of: Callable[[np.ndarray], np.ndarray], settings: EmmSettings, cost: float = 0
+) -> tuple[list[Candidate], int]:
+    """Refine the best subgroups of each level. Returns the ``top`` best, and how many sets of rows were scored.
 
-    patterns: list[Pattern]
-    row_sets: np.ndarray
-    scores: np.ndarray
-    n_candidates: int
-    """How many different sets of rows the search scored."""
-
-
-def search(descriptors: Descriptors, scorer: Scorer, settings: EmmSettings) -> Ranking:
-    """Refine the best subgroups of each level. A set of rows is scored once, under the first description met."""
+    A set of rows is scored once, under the first description met. Each level takes ``cost`` off its quality.
+    """
     everything = descriptors.select(())
     seen = set(fingerprints(everything[np.newaxis]).tolist())
-    beam, best = [_Candidate(0.0, (), everything)], list[_Candidate]()
+    beam, best = [Candidate((), everything)], list[Candidate]()
     n_kept = max(settings.beam_width, settings.top)
-    for _ in range(settings.depth):
-        level: list[_Candidate] = []
+    for depth in range(1, settings.depth + 1):
+        level: list[Candidate] = []
         for parent in beam:
             for conditions, row_sets in _new_refinements(descriptors, parent.rows, settings, seen):
-                qualities = scorer.glance(row_sets)
-                bar = level[-1].quality if len(level) == n_kept else -1.0
+                qualities = quality_of(row_sets) - cost * depth
+                bar = level[-1].quality if len(level) == n_kept else -np.inf
                 level += [
-                    _Candidate(qualities[i], extend(parent.pattern, conditions.condition(i)), row_sets[i].copy())
+                    Candidate(extend(parent.pattern, conditions.condition(i)), row_sets[i].copy(), qualities[i])
                     for i in np.argsort(-qualities, kind="stable")[:n_kept].tolist()
                     if qualities[i] > bar
                 ]
                 level = _best(level, n_kept)
         beam, best = level[: settings.beam_width], _best(best + level, settings.top)
-
-    row_sets = np.array([candidate.rows for candidate in best], np.uint64).reshape(len(best), len(everything))
-    scores = scorer.score(row_sets)
-    order = np.lexsort((np.array([len(candidate.pattern) for candidate in best]), -scores["quality"]))
-    return Ranking([best[i].pattern for i in order], row_sets[order], scores[order], len(seen) - 1)
+    return best, len(seen) - 1
 
 
-def _best(candidates: list[_Candidate], n: int) -> list[_Candidate]:
+def _best(candidates: list[Candidate], n: int) -> list[Candidate]:
     return sorted(candidates, key=lambda candidate: -candidate.quality)[:n]
 
 

@@ -6,13 +6,13 @@ from pydantic import Field
 
 from runner.settings import Settings
 
-Quality = Literal["weed", "edit_distance", "essential", "hellinger"]
+Quality = Literal["weed", "edit_distance", "essential", "hellinger", "dependence"]
 
 
 class EmmSettings(Settings):
     """How subgroups are searched for, scored and tested."""
 
-    quality: Quality = Field(default="weed", description="how a subgroup's network is compared with the whole data's")
+    quality: Quality = Field(default="weed", description="what makes a subgroup exceptional")
     beam_width: int = Field(default=10, ge=1, le=10_000, description="subgroups refined at each level")
     depth: int = Field(default=2, ge=1, le=100, description="most conditions in a description")
     bins: int = Field(

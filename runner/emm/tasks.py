@@ -2,9 +2,13 @@
 
 A task's identity holds its stage and everything besides the data that decides its result:
 
-- ``search``: the ranking.
+- ``search``: the ranking. By "dependence", also the tests and the details of the leading subgroups.
+- ``listed``: the details of a subgroup that the user wrote.
+
+The distances between networks have further stages:
+
 - ``permutation``: the best quality of one search on shuffled data.
-- ``leading`` and ``listed``: the portrait of a subgroup that the report leads with, or that the user wrote.
+- ``leading``: the details of a subgroup that the report leads with.
 - ``subsets`` and ``patterns``: random qualities, shared by subgroups of one size or one number of conditions.
 """
 
@@ -13,14 +17,17 @@ from typing import Any
 
 import numpy as np
 
-from runner.emm.conditions import Descriptors, Pattern
-from runner.emm.data import EmmProblem
-from runner.emm.descriptions import describe, in_words, parse, with_round_cuts
-from runner.emm.distance.edges import portray, present_state, state_counts
-from runner.emm.distance.quality import SCORE, Scorer
-from runner.emm.distance.significance import random_patterns, random_subsets, shuffled
+from runner.emm.conditions import Descriptors
+from runner.emm.data import MiningData
+from runner.emm.dependence import mining as dependence
+from runner.emm.dependence.covariates import Covariates
+from runner.emm.descriptions import parse
+from runner.emm.distance import mining as distance
+from runner.emm.distance.quality import Scorer
+from runner.emm.distance.significance import random_patterns, random_subsets
 from runner.emm.distance.timing import probe
-from runner.emm.search import distinct, search
+from runner.emm.results import RandomQualities, Record, SearchResult
+from runner.emm.search import beam_search, distinct
 from runner.emm.settings import EmmSettings, Quality
 from runner.networks.bitsets import sizes
 from runner.networks.graphs import essential_graphs
@@ -29,152 +36,126 @@ from runner.study import TaskResult
 VERSION = 1
 """Raise it with any change, here or in the networks' code, that can change a result."""
 
+Identity = dict[str, Any]
+
+_BEAM = {"beam_width", "depth", "bins", "min_size", "top"}
 _SCORING = {"quality", "refits", "restarts", "constant_targets", "seed"}
-_SEARCHING = _SCORING | {"beam_width", "depth", "bins", "min_size", "top"}
-_SETTINGS_OF_STAGE = {
-    "search": _SEARCHING,
-    "permutation": _SEARCHING,
+_DISTANCE_SETTINGS = {
+    "search": _SCORING | _BEAM,
+    "permutation": _SCORING | _BEAM,
     "leading": _SCORING,
     "listed": _SCORING,
     "subsets": _SCORING | {"draws"},
     "patterns": _SCORING | {"draws", "bins", "min_size"},
 }
+_DEPENDENCE_SETTINGS = {
+    "search": {"quality", "seed", "leading", "max_overlap"} | _BEAM,
+    "listed": {"quality", "bins", "min_size"},
+}
 
 
-def _identity(stage: str, settings: EmmSettings, **details: Any) -> dict[str, Any]:
-    return {"stage": stage, "version": VERSION, **settings.model_dump(include=_SETTINGS_OF_STAGE[stage]), **details}
+def _identity(stage: str, settings: EmmSettings, **details: Any) -> Identity:
+    keys = _DEPENDENCE_SETTINGS if settings.quality == "dependence" else _DISTANCE_SETTINGS
+    return {"stage": stage, "version": VERSION, **settings.model_dump(include=keys[stage]), **details}
 
 
-def _settings_of(*identities: dict[str, Any]) -> EmmSettings:
-    return EmmSettings(
-        **{key: value for one in identities for key, value in one.items() if key in _SETTINGS_OF_STAGE[one["stage"]]}
-    )
+def _settings_of(*identities: Identity) -> EmmSettings:
+    return EmmSettings(**{key: one[key] for one in identities for key in EmmSettings.model_fields if key in one})
 
 
-def overview(problem: EmmProblem, settings: EmmSettings) -> dict[str, Any]:
-    """What a report needs to know of the data and the settings, as JSON."""
-    descriptors = problem.descriptors
-    places = None
-    if problem.map_columns:
-        coordinates = descriptors.data[list(problem.map_columns)]
-        known = np.isfinite(coordinates).all(axis=0)
-        names = [descriptors.names[column] for column in problem.map_columns]
-        places = {"names": names, "rows": problem.rows[known].tolist(), "coordinates": coordinates[:, known].tolist()}
-    return {
-        "settings": settings.model_dump(),
-        "digest": problem.digest,
-        "n_rows": descriptors.n_rows,
-        "n_descriptors": len(descriptors.names),
-        "targets": list(problem.target_names),
-        "states": [list(states) for states in problem.states],
-        "present": [present_state(states) for states in problem.states],
-        "counts": state_counts(problem.targets, problem.cards),
-        "listed": list(problem.listed),
-        "map": places,
-        "notes": problem.notes,
-        "warnings": problem.warnings,
-    }
-
-
-def first_tasks(problem: EmmProblem, settings: EmmSettings) -> list[dict[str, Any]]:
+def first_tasks(settings: EmmSettings) -> list[Identity]:
     """The search, and each search on shuffled data."""
-    numbers = range(1, settings.permutations + 1)
+    numbers = () if settings.quality == "dependence" else range(1, settings.permutations + 1)
     return [_identity("search", settings), *(_identity("permutation", settings, number=number) for number in numbers)]
 
 
-def later_tasks(problem: EmmProblem, settings: EmmSettings, results: list[TaskResult]) -> list[dict[str, Any]]:
-    """Portraits and draws for the subgroups that lead, and for the user's own."""
+def later_tasks(data: MiningData, settings: EmmSettings, results: list[TaskResult]) -> list[Identity]:
+    """The tasks about single subgroups: those that lead the search's ranking, and the user's own."""
     found = [
-        subgroup["description"]
+        subgroup.description
         for result in results
         if result.identity["stage"] == "search" and result.value
-        for subgroup in result.value["subgroups"]
+        for subgroup in SearchResult(**result.value).subgroups
     ]
-    patterns = {text: parse(text, problem.descriptors) for text in (*found, *problem.listed)}
-    rows = {text: problem.descriptors.select(pattern) for text, pattern in patterns.items()}
+    patterns = {text: parse(text, data.descriptors) for text in (*found, *data.listed)}
+    rows = {text: data.descriptors.select(pattern) for text, pattern in patterns.items()}
     leading = distinct(np.array([rows[text] for text in found]), settings.max_overlap, settings.leading)
     leaders = [found[i] for i in leading]
-    n_rows = {int(sizes(rows[text])) for text in (*leaders, *problem.listed)}
-    lengths = {len(patterns[text]) for text in (*leaders, *problem.listed)}
-    return _follow_up(problem, settings, leaders, n_rows, lengths)
+    n_rows = {int(sizes(rows[text])) for text in (*leaders, *data.listed)}
+    lengths = {len(patterns[text]) for text in (*leaders, *data.listed)}
+    return _follow_up(data, settings, leaders, n_rows, lengths)
 
 
-def expected_later_tasks(problem: EmmProblem, settings: EmmSettings) -> list[dict[str, Any]]:
-    """As many tasks as `later_tasks` gives at most, to estimate their time before the search. They cannot be run."""
+def expected_later_tasks(data: MiningData, settings: EmmSettings) -> list[Identity]:
+    """Stand-ins for the most tasks that `later_tasks` can give, to estimate their time. They cannot be run."""
     leaders = [""] * min(settings.leading, settings.top)
-    n = len(leaders) + len(problem.listed)
-    return _follow_up(problem, settings, leaders, set(range(n)), set(range(min(settings.depth, n))))
+    n = len(leaders) + len(data.listed)
+    return _follow_up(data, settings, leaders, set(range(n)), set(range(min(settings.depth, n))))
 
 
 def _follow_up(
-    problem: EmmProblem, settings: EmmSettings, leaders: list[str], n_rows: set[int], lengths: set[int]
-) -> list[dict[str, Any]]:
-    identities = [_identity("leading", settings, description=text) for text in leaders]
-    identities += [_identity("listed", settings, description=text) for text in problem.listed]
+    data: MiningData, settings: EmmSettings, leaders: list[str], n_rows: set[int], lengths: set[int]
+) -> list[Identity]:
+    listed = [_identity("listed", settings, description=text) for text in data.listed]
+    if settings.quality == "dependence":
+        return listed
+    identities = [_identity("leading", settings, description=text) for text in leaders] + listed
     if settings.draws:
         identities += [_identity("subsets", settings, size=size) for size in sorted(n_rows)]
         identities += [_identity("patterns", settings, conditions=length) for length in sorted(lengths)]
     return identities
 
 
-def run_task(problem: EmmProblem, identity: dict[str, Any], threads: int = 1) -> dict[str, Any]:
-    """A task's result as JSON. It is the same for any number of threads."""
-    stage, settings, descriptors = identity["stage"], _settings_of(identity), problem.descriptors
-    targets = (
-        shuffled(problem.targets, settings.seed, identity["number"]) if stage == "permutation" else problem.targets
-    )
-    scorer = Scorer(targets, problem.cards, settings, threads)
-    if stage == "permutation":
-        return {"best": float(search(descriptors, scorer, settings).scores["quality"].max(initial=0))}
+def run_task(data: MiningData, identity: Identity, threads: int = 1) -> dict[str, Any]:
+    """Run a task, and give its result as JSON. It is the same for any number of threads."""
+    return _run(data, identity, threads).model_dump(mode="json", exclude_defaults=True)
+
+
+def _run(data: MiningData, identity: Identity, threads: int) -> Record:
+    stage, settings, descriptors = identity["stage"], _settings_of(identity), data.descriptors
+    by_dependence = settings.quality == "dependence"
     if stage == "search":
-        ranking = search(descriptors, scorer, settings)
-        subgroups = [
-            _summary(with_round_cuts(pattern, descriptors), descriptors, rows, score)
-            for pattern, rows, score in zip(ranking.patterns, ranking.row_sets, ranking.scores, strict=True)
-        ]
-        return {"candidates": ranking.n_candidates, "subgroups": subgroups}
+        return dependence.search(data, settings) if by_dependence else distance.search(data, settings, threads)
+    if stage == "permutation":
+        return distance.search_shuffled(data, identity["number"], settings, threads)
     if stage in ("leading", "listed"):
         pattern = parse(identity["description"], descriptors)
-        rows = descriptors.select(pattern)
-        summary = _summary(pattern, descriptors, rows, scorer.score(rows[np.newaxis])[0])
-        return {"summary": summary, "portrait": portray(problem, pattern, scorer)}
+        if by_dependence:
+            return dependence.evaluate(data, pattern, settings)
+        return distance.evaluate(data, pattern, settings, threads)
     if stage == "subsets":
         row_sets = random_subsets(descriptors.n_rows, identity["size"], settings)
     else:
         patterns = random_patterns(descriptors, identity["conditions"], settings)
         row_sets = np.array([descriptors.select(pattern) for pattern in patterns])
-    return {"qualities": scorer.score(row_sets)["quality"].tolist()}
-
-
-def _summary(pattern: Pattern, descriptors: Descriptors, rows: np.ndarray, score: np.void) -> dict[str, Any]:
-    return {
-        "description": describe(pattern, descriptors),
-        "words": in_words(pattern, descriptors),
-        "conditions": len(pattern),
-        "size": int(sizes(rows)),
-        **{name: float(score[name]) for name in SCORE.names or ()},
-    }
+    scores = Scorer(data.targets, data.cards, settings, threads).score(row_sets)
+    return RandomQualities(qualities=scores["quality"].tolist())
 
 
 @cache
-def warm_up(quality: Quality = "hellinger") -> None:
-    """Compile, or load, the kernels that tasks with this quality need. The default needs them all."""
+def warm_up(quality: Quality) -> None:
+    """Compile, or load, the kernels that tasks with this quality need."""
     targets = (np.arange(64)[:, np.newaxis] >> np.arange(13) % 3 & 1).astype(np.uint8)
     descriptors = Descriptors(("x",), ((),), (False,), np.arange(64.0)[np.newaxis])
+    beam_search(descriptors, sizes, EmmSettings(depth=1))
+    if quality == "dependence":
+        Covariates(descriptors, targets[:, :2].astype(float))
+        return
     for measure in {quality, "weed"}:
-        settings = EmmSettings.model_validate({"quality": measure, "depth": 1, "bins": 2, "refits": 1})
-        scorer = Scorer(targets, np.full(13, 2), settings)
-        search(descriptors, scorer, settings)
+        scorer = Scorer(targets, np.full(13, 2), EmmSettings.model_validate({"quality": measure, "refits": 1}))
+        scorer.score(descriptors.select(())[np.newaxis])
     essential_graphs(scorer.whole)
 
 
-def estimate_seconds(problem: EmmProblem, identities: list[dict[str, Any]]) -> list[float]:
-    """Each task's CPU seconds, from a probe of about a second. The tasks must come from one set of settings."""
+def estimate_seconds(data: MiningData, identities: list[Identity]) -> list[float]:
+    """Estimate each task's CPU seconds. The tasks must come from one set of settings."""
     if not identities:
         return []
     settings = _settings_of(*identities)
+    if settings.quality == "dependence":  # Its few tasks are short, so a rough figure will do.
+        return [2e-6 * data.descriptors.data.size * np.sqrt(data.cards.sum())] * len(identities)
     searching = any(identity["stage"] in ("search", "permutation") for identity in identities)
     warm_up(settings.quality)
-    refits, searched = probe(problem, settings, searching)
+    refits, searched = probe(data, settings, searching)
     seconds = {"search": searched, "permutation": searched, "leading": 2 * refits, "listed": 2 * refits}
     return [refits + seconds.get(identity["stage"], settings.draws * refits) for identity in identities]

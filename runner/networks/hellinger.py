@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from runner.kernels import kernel
-from runner.networks.bdeu.counts import Patterns, assign_cells, cell_memory, list_members, weigh
+from runner.networks.bdeu.counts import DistinctRows, assign_cells, cell_memory, count_rows, list_members
 from runner.networks.bitsets import bit, unpack
 from runner.networks.graphs import sort_topologically
 
@@ -20,19 +20,19 @@ class Hellinger:
     """Distances to some reference networks, which were fitted to all the rows of ``codes``."""
 
     def __init__(
-        self, codes: np.ndarray, patterns: Patterns, all_rows: np.ndarray, references: np.ndarray, seed: int
+        self, codes: np.ndarray, distinct: DistinctRows, all_rows: np.ndarray, references: np.ndarray, seed: int
     ) -> None:
-        self._patterns = patterns
-        cards = patterns.cards.tolist()
+        self._distinct = distinct
+        cards = distinct.cards.tolist()
         exact = math.prod(cards) <= POINTS
         if exact:
             points = np.indices(cards, np.uint8).reshape(len(cards), -1)
         else:
             random, each = np.random.default_rng(seed), -(-POINTS // len(references))
             ordered = codes[np.lexsort(codes.T)]
-            draws = [_sample(ordered, patterns.cards, network, each, random) for network in references]
+            draws = [_sample(ordered, distinct.cards, network, each, random) for network in references]
             points, times_drawn = np.unique(np.concatenate(draws).T, axis=1, return_counts=True)
-        self._codes, cell, numbers = cell_memory(np.concatenate([patterns.codes, points], axis=1), patterns.cards)
+        self._codes, cell, numbers = cell_memory(np.concatenate([distinct.codes, points], axis=1), distinct.cards)
         self._n_points, self._n_cells, self._n_numbers = points.shape[1], len(cell), len(numbers)
 
         logs = self._log_probabilities(all_rows, references)
@@ -52,7 +52,7 @@ class Hellinger:
     def _log_probabilities(self, rows: np.ndarray, networks: np.ndarray) -> np.ndarray:
         logs = np.zeros((len(networks), self._n_points))
         cell, numbers = np.empty(self._n_cells, np.uint32), np.empty(self._n_numbers, np.uint32)
-        _add_logs(self._patterns, rows, networks, self._codes, cell, numbers, logs)
+        _add_logs(self._distinct, rows, networks, self._codes, cell, numbers, logs)
         return logs
 
 
@@ -88,7 +88,7 @@ def _order(network: np.ndarray) -> np.ndarray:
 
 @kernel(error_model="numpy")
 def _add_logs(
-    patterns: Patterns,
+    distinct: DistinctRows,
     rows: np.ndarray,
     networks: np.ndarray,
     codes: np.ndarray,
@@ -96,27 +96,27 @@ def _add_logs(
     numbers: np.ndarray,
     logs: np.ndarray,
 ) -> None:
-    """Add each point's log-probability under each network. ``codes`` holds the patterns, then the points."""
-    cards, n_patterns, n_points = patterns.cards, patterns.codes.shape[1], logs.shape[1]
-    weights, members = np.zeros(n_patterns, np.uint32), np.zeros(len(cards), np.uint32)
+    """Add each point's log-probability under each network. ``codes`` holds the distinct rows, then the points."""
+    cards, n_distinct, n_points = distinct.cards, distinct.codes.shape[1], logs.shape[1]
+    weights, members = np.zeros(n_distinct, np.uint32), np.zeros(len(cards), np.uint32)
     bitset, mass = np.zeros(networks.shape[2], np.uint64), np.empty(len(numbers))
-    weigh(patterns, rows, weights)
+    count_rows(distinct, rows, weights)
     for k in range(len(networks)):
         for v in range(len(cards)):
             for w in range(len(bitset)):
                 bitset[w] = networks[k, v, w]
             for sign in (-1, 1):  # P(v | parents) is the mass of both over the mass of the parents.
                 inside = members[: list_members(bitset, members)]
-                size = assign_cells(inside, -1, cards, codes, n_patterns + n_points, cell, numbers)
+                size = assign_cells(inside, -1, cards, codes, n_distinct + n_points, cell, numbers)
                 prior = 1.0
                 for u in inside:
                     prior /= cards[u]
                 for c in range(size):
                     mass[c] = 0
-                for p in range(n_patterns):
+                for p in range(n_distinct):
                     mass[cell[p]] += weights[p]
                 for c in range(size):
                     mass[c] = sign * math.log(mass[c] + prior)
                 for p in range(n_points):
-                    logs[k, p] += mass[cell[np.uint64(n_patterns + p)]]
+                    logs[k, p] += mass[cell[np.uint64(n_distinct + p)]]
                 bitset[v >> 6] |= bit(v)

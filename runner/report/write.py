@@ -15,7 +15,7 @@ from runner.report.render.latex import format_proof, format_table
 from runner.report.render.markdown import format_markdown
 from runner.report.render.page import format_page
 from runner.report.render.pictures import render
-from runner.report.sections.emm.results import emm_files
+from runner.report.sections.emm.files import emm_files
 from runner.study import Study
 from runner.weka.export import format_results
 

@@ -17,6 +17,7 @@ HEADER = """@relation 'survey{option}'
 @data
 """
 QUICK = {"permutations": 0, "draws": 0, "top": 5, "refits": 2}
+DEPENDENCE = {"quality": "dependence"}
 
 
 @pytest.fixture
@@ -66,6 +67,7 @@ def test_bad_keys_get_a_message(keys, message, survey, load_problem):
         load_problem(survey(), **keys)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "shape"),
     [
@@ -82,8 +84,8 @@ def test_mulans_and_mekas_files_are_mined(name, shape, shared, load_problem, min
     problem = load_problem(path)
     assert (len(problem.rows), len(problem.descriptors.names), len(problem.cards)) == shape
     if shape[2] > 20:
-        problem = load_problem(path, drop=list(problem.descriptors.names[12:]))
-    ranking = assemble(mine(problem, EmmSettings(depth=1, bins=2, leading=1, min_size=5, **QUICK))).ranking
+        problem = load_problem(path, drop=list(problem.descriptors.names[4 if name == "cal500" else 12 :]))
+    ranking = assemble(mine(problem, EmmSettings(depth=1, bins=2, leading=1, min_size=5, **QUICK | {"top": 1}))).ranking
     assert ranking[0].quality > 0
     assert (
         ranking[0].size
@@ -110,8 +112,14 @@ def test_arrays_and_sparse_matrices_are_mined_and_their_descriptions_select_rows
     assert select_rows(form(descriptors.to_numpy()), found.description[0]).sum() == found["size"][0]
 
 
-def test_without_any_candidate_the_ranking_is_empty(planted):
-    found = find_subgroups(planted[0][["east"]] * 0, planted[1], permutations=2)
+def test_jobs_of_minus_one_are_all_cores(planted):
+    expected = find_subgroups(*planted[:2], jobs=1, **QUICK)
+    pd.testing.assert_frame_equal(find_subgroups(*planted[:2], jobs=-1, **QUICK), expected)
+
+
+@pytest.mark.parametrize("quality", ["weed", "dependence"])
+def test_without_any_candidate_the_ranking_is_empty(quality, planted):
+    found = find_subgroups(planted[0][["east"]] * 0, planted[1], quality=quality, permutations=2)
     assert found.empty
     assert "p_permutation" in found
 
@@ -126,6 +134,13 @@ def test_without_any_candidate_the_ranking_is_empty(planted):
         (lambda d, t: (d.join(t), t, {}), '"oak" occurs twice'),
         (lambda d, t: (d, t, {"dept": 2}), 'did you mean "depth"'),
         (lambda d, t: (d, t, {"bins": 1}), "bins is 1"),
+        (lambda d, t: (d, t, {"jobs": 0}), "jobs is 0"),
+        (lambda d, t: (d, t * [1, 0, 0, 0], DEPENDENCE), "two targets that vary"),
+        (lambda d, t: (d, t, DEPENDENCE | {"group": "soyl"}), 'did you mean "soil"'),
+        (lambda d, t: (d, t, DEPENDENCE | {"group": "oak"}), "which is a target"),
+        (lambda d, t: (d, t, DEPENDENCE | {"group": [1, 2]}), "but 2 of groups"),
+        (lambda d, t: (d, t, DEPENDENCE | {"group": [7] * 1200}), "all rows are in one group"),
+        (lambda d, t: (d, t, DEPENDENCE | {"group": d.soil.where(d.index > 2)}), "missing in 3 of 1,200 rows"),
     ],
 )
 def test_bad_arguments_get_a_message(change, message, planted):

@@ -10,9 +10,9 @@ from runner.emm import tasks
 from runner.emm.api import select_rows
 from runner.emm.conditions import extend
 from runner.emm.distance.quality import Scorer
-from runner.emm.distance.significance import Null, random_patterns, random_subsets
+from runner.emm.distance.significance import NullDistribution, random_patterns, random_subsets
 from runner.emm.findings import assemble
-from runner.emm.search import search
+from runner.emm.search import beam_search
 from runner.emm.settings import EmmSettings
 from runner.networks.bitsets import sizes
 from runner.networks.distances import edit_distances
@@ -21,11 +21,11 @@ from runner.shipped import DATA
 QUICK = {"permutations": 0, "draws": 0}
 
 
-@pytest.mark.parametrize(("name", "least"), [("emotions", 0.60), ("yeast", 0.37)])
-def test_best_quality_and_each_description_selects_its_size_in_pandas(name, least, mine, request):
+@pytest.mark.parametrize(("name", "quality"), [("emotions", 0.717), ("yeast", 0.435)])
+def test_best_quality_and_each_description_selects_its_size_in_pandas(name, quality, mine, request):
     findings = assemble(mine(request.getfixturevalue(name), EmmSettings(**QUICK)))
     frame = read_arff(DATA / "multilabel" / f"{name}.arff").frame
-    assert findings.ranking[0].quality >= least
+    assert findings.ranking[0].quality == pytest.approx(quality, abs=5e-4)  # as documented; the paper has 0.675, 0.437
     rows = [frozenset(np.flatnonzero(frame.eval(subgroup.description))) for subgroup in findings.ranking]
     assert [subgroup.size for subgroup in findings.ranking] == list(map(len, rows))
     assert len(set(rows)) == 100
@@ -38,10 +38,12 @@ def test_best_quality_and_each_description_selects_its_size_in_pandas(name, leas
     assert [subgroup.rank for subgroup in findings.leading] == leading[:10]
 
 
-@pytest.mark.parametrize("constant_targets", ["isolate", "score"])
-def test_best_quality_on_scene(constant_targets, shared, load_problem, mine):
+@pytest.mark.slow
+@pytest.mark.parametrize(("constant_targets", "quality"), [("isolate", 0.662), ("score", 0.536)])
+def test_best_quality_on_scene_is_the_documented_one(constant_targets, quality, shared, load_problem, mine):
     scene = load_problem(["scene-train.arff", "scene-test.arff"], folder=shared / "datasets" / "multilabel")
-    assert assemble(mine(scene, EmmSettings(constant_targets=constant_targets, **QUICK))).ranking[0].quality >= 0.48
+    best = assemble(mine(scene, EmmSettings(constant_targets=constant_targets, leading=1, **QUICK))).ranking[0]
+    assert best.quality == pytest.approx(quality, abs=5e-4)
 
 
 def test_the_search_equals_a_plain_beam_search(load_problem):
@@ -55,13 +57,14 @@ def test_the_search_equals_a_plain_beam_search(load_problem):
             options = descriptors.refinements(descriptors.select(parent), 8, 5)
             for pattern in (extend(parent, options.condition(i)) for i in range(len(options))):
                 if (rows := descriptors.select(pattern)).tobytes() not in scored:
-                    scored[rows.tobytes()] = (scorer.glance(rows[None])[0], pattern)
+                    scored[rows.tobytes()] = (scorer.score_once(rows[None])[0], pattern)
                     level.append(scored[rows.tobytes()])
         beam = [pattern for _, pattern in sorted(level, key=lambda item: -item[0])[:3]]
 
-    ranking = search(descriptors, scorer, settings)
-    assert ranking.n_candidates == len(scored)
-    assert set(ranking.patterns) == {pattern for _, pattern in sorted(scored.values(), key=lambda item: -item[0])[:15]}
+    best, n_scored = beam_search(descriptors, scorer.score_once, settings)
+    assert n_scored == len(scored)
+    expected = sorted(scored.values(), key=lambda item: -item[0])[:15]
+    assert [(candidate.quality, candidate.pattern) for candidate in best] == expected
 
 
 def test_quality_is_the_mean_over_all_pairs_of_refits(yeast):
@@ -77,6 +80,7 @@ def test_quality_is_the_mean_over_all_pairs_of_refits(yeast):
     assert plain["quality"] == pytest.approx(score["distance"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("quality", ["weed", "essential", "hellinger"])
 def test_a_planted_change_of_dependence_is_ranked_first_and_significant(quality, planted):
     descriptors, targets, inside = planted
@@ -99,6 +103,7 @@ def test_only_hellinger_sees_a_changed_sign():
     assert (best.description, best.quality > 0.3) == ("side == 'True'", True)
 
 
+@pytest.mark.slow
 def test_on_noise_the_permutation_test_keeps_its_level_and_the_papers_tests_do_not():
     best = []
     for seed in range(100):
@@ -115,7 +120,7 @@ def test_on_noise_the_permutation_test_keeps_its_level_and_the_papers_tests_do_n
 @pytest.mark.parametrize("quality", ["weed", "hellinger"])
 def test_threads_change_no_result(quality, yeast):
     settings = EmmSettings(quality=quality, depth=1, bins=2, top=8, refits=3, permutations=1)
-    for identity in tasks.first_tasks(yeast, settings):
+    for identity in tasks.first_tasks(settings):
         assert json.dumps(tasks.run_task(yeast, identity, 1)) == json.dumps(tasks.run_task(yeast, identity, 3))
 
 
@@ -130,9 +135,9 @@ def test_a_listed_subgroup_gets_the_quality_that_the_search_gave_it(planted):
     assert listed.p_subsets_empirical == 1 / 11
 
 
-def test_a_setting_changes_only_the_tasks_that_depend_on_it(emotions):
+def test_a_setting_changes_only_the_tasks_that_depend_on_it():
     def identities(**changes):
-        return tasks.first_tasks(emotions, EmmSettings(**{"permutations": 2} | changes))
+        return tasks.first_tasks(EmmSettings(**{"permutations": 2} | changes))
 
     assert identities(permutations=5)[:3] == identities(draws=7, leading=2, max_overlap=0.1) == identities()
     changes = {"quality": "essential", "beam_width": 3, "depth": 3, "bins": 3, "min_size": 3, "top": 3, "refits": 3}
@@ -153,11 +158,11 @@ def test_random_draws_have_the_subgroups_size_or_length(emotions):
 def test_p_values_equal_scipys_and_the_papers():
     values = np.random.default_rng(0).normal(size=100)
     values = 0.302 + 0.114 * (values - values.mean()) / values.std(ddof=1)
-    p = Null(tuple(values)).p_normal(0.675)
+    p = NullDistribution(tuple(values)).p_normal(0.675)
     assert p == pytest.approx(stats.norm.sf(0.675, 0.302, 0.114))
     assert p == pytest.approx(5.48e-4, rel=0.05)  # Table II, emotions, random patterns
-    assert Null((0.0,) * 9).p_normal(0.3) == 0.1
-    assert np.isnan(Null().p_normal(0.3))
+    assert NullDistribution((0.0,) * 9).p_normal(0.3) == 0.1
+    assert np.isnan(NullDistribution().p_normal(0.3))
 
 
 @pytest.mark.parametrize(("search_seconds", "announced"), [(0.1, ""), (300, "about 15 minutes")])
@@ -171,6 +176,6 @@ def test_a_long_call_says_how_long_it_will_take(search_seconds, announced, plant
 
 def test_estimates_grow_with_the_work(yeast):
     settings = EmmSettings(permutations=1, leading=1)
-    identities = tasks.first_tasks(yeast, settings) + tasks.expected_later_tasks(yeast, settings)
+    identities = tasks.first_tasks(settings) + tasks.expected_later_tasks(yeast, settings)
     seconds = dict(zip((i["stage"] for i in identities), tasks.estimate_seconds(yeast, identities), strict=True))
     assert seconds["search"] == seconds["permutation"] > seconds["subsets"] > seconds["leading"] > 0

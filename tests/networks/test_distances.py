@@ -91,7 +91,7 @@ def test_hellinger_distance_equals_a_sum_over_all_states(name, tolerance, reques
     fitter, seeds = NetworkFitter(codes, cards), np.arange(3, dtype=np.uint64)
     rows = np.array([codes[:, 0] == 1, np.arange(len(codes)) < 200])
     whole, networks = fitter.fit(fitter.all_rows, seeds)[0][0], fitter.fit(pack(rows), seeds[:1])[0]
-    hellinger = Hellinger(codes, fitter.patterns, fitter.all_rows[0], whole, seed=1)
+    hellinger = Hellinger(codes, fitter.distinct, fitter.all_rows[0], whole, seed=1)
 
     references = [plain_distribution(codes, cards, network) for network in whole]
     for inside, (network,), (distances,) in zip(rows, networks, hellinger.distances(pack(rows), networks), strict=True):

@@ -1,67 +1,38 @@
-"""All that a report says about one subgroup, as JSON: its rows, its network, and how that differs from the whole's."""
+"""How a subgroup's network differs from the whole data's, edge by edge."""
 
 from typing import Any
 
 import numpy as np
 
 from runner.emm.conditions import Pattern
-from runner.emm.data import EmmProblem
-from runner.emm.descriptions import value_text
+from runner.emm.data import MiningData, present_state
 from runner.emm.distance.quality import Scorer
+from runner.emm.results import EdgeChange, Networks
+from runner.emm.summaries import members
 from runner.networks.bitsets import unpack
 from runner.networks.graphs import essential_graphs, skeletons_and_moral_graphs
 
-_FLAGS = ({"0", "1"}, {"false", "true"}, {"f", "t"}, {"no", "yes"}, {"n", "y"}, {"absent", "present"})
-_PRESENT = {"1", "true", "t", "yes", "y", "present"}
 _CLEAR_Z = 3.0
 """How many standard errors from independence two targets must be, inside and outside, to call their sign changed."""
 
 
-def present_state(states: tuple[str, ...]) -> int | None:
-    """For a target that says whether a row has something, the value that says it has.
-
-    >>> present_state(("yes", "no")), present_state(("low", "high"))
-    (0, None)
-    """
-    folded = [state.casefold() for state in states]
-    return int(folded[1] in _PRESENT) if len(folded) == 2 and set(folded) in _FLAGS else None
-
-
-def state_counts(codes: np.ndarray, cards: np.ndarray) -> list[list[int]]:
-    """How many rows have each value of each target."""
-    return [np.bincount(column, minlength=card).tolist() for column, card in zip(codes.T, cards, strict=True)]
-
-
-def portray(problem: EmmProblem, pattern: Pattern, scorer: Scorer) -> dict[str, Any]:
-    """The networks are the best-scoring of the refits, as essential graphs."""
-    descriptors = problem.descriptors
-    rows = descriptors.select(pattern)
-    inside = unpack(rows, descriptors.n_rows)
+def compare_networks(data: MiningData, pattern: Pattern, scorer: Scorer) -> Networks:
+    """Compare the essential graphs of the best-scoring refits. The clearest changes come first."""
+    rows = data.descriptors.select(pattern)
+    inside = unpack(rows, data.descriptors.n_rows)
     whole_edges, in_whole, whole_shares = _summarise(scorer.whole, scorer.whole_scores)
     edges, in_subgroup, shares = _summarise(*scorer.refit(rows))
-    here, elsewhere = problem.targets[inside], problem.targets[~inside]
+    here, elsewhere = data.targets[inside], data.targets[~inside]
 
     changes = []
     for a, b in np.argwhere(np.triu(in_whole | in_subgroup)).tolist():
-        change = _compare_pair(here, elsewhere, a, b, problem.states)
+        change = _compare_pair(here, elsewhere, a, b, data.states)
         if in_whole[a, b] != in_subgroup[a, b]:
             change["kind"] = "lost" if in_whole[a, b] else "gained"
         if change["kind"]:
-            changes.append(change | {"share_here": float(shares[a, b]), "share_whole": float(whole_shares[a, b])})
-    changes.sort(key=lambda c: -c["size"] * (1 if c["kind"] == "opposite" else abs(c["share_here"] - c["share_whole"])))
-
-    described = {
-        descriptors.names[j]: [value_text(descriptors, j, value) for value in descriptors.data[j, inside].tolist()]
-        for j in dict.fromkeys(condition.column for condition in pattern)
-    }
-    return {
-        "rows": problem.rows[inside].tolist(),
-        "described": list(described.items()),
-        "targets": here.T.tolist(),
-        "whole_edges": whole_edges,
-        "edges": edges,
-        "changes": changes,
-    }
+            changes.append(EdgeChange(**change, share_here=shares[a, b], share_whole=whole_shares[a, b]))
+    changes.sort(key=lambda c: -c.size * (1 if c.kind == "opposite" else abs(c.share_here - c.share_whole)))
+    return Networks(**dict(members(data, pattern)), whole_edges=whole_edges, edges=edges, changes=changes)
 
 
 def _summarise(networks: np.ndarray, scores: np.ndarray) -> tuple[list[list[int]], np.ndarray, np.ndarray]:
@@ -78,9 +49,9 @@ def _summarise(networks: np.ndarray, scores: np.ndarray) -> tuple[list[list[int]
 def _compare_pair(
     here: np.ndarray, elsewhere: np.ndarray, a: int, b: int, states: tuple[tuple[str, ...], ...]
 ) -> dict[str, Any]:
-    """The value of each of two targets whose covariance changes most, and their 2 × 2 tables here and elsewhere.
+    """Find the states of two targets whose covariance changes most, and give the fields of their `EdgeChange`.
 
-    A table is [[neither, only B], [only A, both]]. A is the one of the two that divides the rows more evenly.
+    Target a is the one of the two that divides the rows more evenly.
     """
     shape = len(states[a]), len(states[b])
     joint = np.array(
@@ -93,7 +64,7 @@ def _compare_pair(
     covariance = shares - shares.sum(axis=2, keepdims=True) * shares.sum(axis=1, keepdims=True)
     change = np.abs(covariance[0] - covariance[1]).round(12)
     i, j = (int(position) for position in np.unravel_index(change.argmax(), shape))
-    i, j = _telling_state(states[a], i), _telling_state(states[b], j)
+    i, j = _state_to_name(states[a], i), _state_to_name(states[b], j)
 
     both, with_a, with_b = joint[:, i, j], joint[:, i].sum(axis=1), joint[:, :, j].sum(axis=1)
     n = joint.sum(axis=(1, 2))
@@ -113,7 +84,7 @@ def _compare_pair(
     }
 
 
-def _telling_state(states: tuple[str, ...], found: int) -> int:
-    """With two values either tells the same, and "has" reads best."""
+def _state_to_name(states: tuple[str, ...], found: int) -> int:
+    """Prefer the state that says "has": with two states, either shows the same change."""
     present = present_state(states)
     return found if present is None else present

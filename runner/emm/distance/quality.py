@@ -11,9 +11,7 @@ from runner.networks.bitsets import sizes
 from runner.networks.distances import edit_distances, essential_distances
 from runner.networks.hellinger import Hellinger
 
-SCORE = np.dtype(
-    [(name, float) for name in ("quality", "distance", "entropy", "quality_sd", "quality_min", "quality_max")]
-)
+SCORE = np.dtype([(name, float) for name in ("quality", "distance", "quality_sd", "quality_min", "quality_max")])
 """Quality and distance are means over all pairs of a network of the subgroup and one of the whole data."""
 
 
@@ -39,15 +37,15 @@ class Scorer:
         fitter = self._fitter()
         self.whole, self.whole_scores = self.refit(fitter.all_rows[0])
         if settings.quality == "hellinger":
-            self._hellinger = Hellinger(targets, fitter.patterns, fitter.all_rows[0], self.whole, settings.seed)
+            self._hellinger = Hellinger(targets, fitter.distinct, fitter.all_rows[0], self.whole, settings.seed)
 
     def refit(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The networks that a subgroup's final quality comes from, and their BDeu scores."""
+        """Fit the networks that a subgroup's final quality comes from. Returns them and their BDeu scores."""
         networks, scores = self._fitter().fit(rows[np.newaxis], self._refit_seeds)
         return networks[0], scores[0]
 
-    def glance(self, row_sets: np.ndarray) -> np.ndarray:
-        """The quality that the search goes by: one fit to each set of rows."""
+    def score_once(self, row_sets: np.ndarray) -> np.ndarray:
+        """Score each set of rows by a single fit, as the search does."""
         return self._score(row_sets, self._search_seed)["quality"]
 
     def score(self, row_sets: np.ndarray) -> np.ndarray:
@@ -63,7 +61,7 @@ class Scorer:
         return self._local.fitter
 
     def _score(self, row_sets: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-        """In batches of some hundredths of a second, which threads share and between which Ctrl-C is heard."""
+        """Score in batches of some hundredths of a second, so that threads can share them and Ctrl-C is heard."""
         work = len(self._cards) ** 2 * len(seeds) * (1 + self._settings.restarts)
         step = max(1, min(50_000 // work, -(-len(row_sets) // self._threads)))
         batches = [row_sets[start : start + step] for start in range(0, len(row_sets), step)]
@@ -84,8 +82,7 @@ class Scorer:
             distances = between(networks.reshape(-1, *networks.shape[2:]), self.whole)
         distances = distances.reshape(len(row_sets), -1)
         scores = np.zeros(len(row_sets), SCORE)
-        scores["entropy"] = split_entropy(sizes(row_sets), len(self._targets))
-        weight = 1 if measure == "edit_distance" else np.sqrt(scores["entropy"])
+        weight = 1 if measure == "edit_distance" else np.sqrt(split_entropy(sizes(row_sets), len(self._targets)))
         scores["distance"] = distances.mean(axis=1)
         # Rounded, so that equal qualities tie whatever order they were summed in.
         scores["quality"] = (weight * scores["distance"]).round(12)

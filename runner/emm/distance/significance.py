@@ -47,7 +47,7 @@ def random_patterns(descriptors: Descriptors, length: int, settings: EmmSettings
 
 
 @dataclass(frozen=True)
-class Null:
+class NullDistribution:
     """Qualities that arise by chance. With none, every figure is NaN."""
 
     qualities: tuple[float, ...] = ()
@@ -63,7 +63,7 @@ class Null:
     def p_empirical(self, quality: float) -> float:
         """(1 + qualities at least as high) / (1 + qualities).
 
-        >>> Null((0.1, 0.2, 0.5)).p_empirical(0.5)
+        >>> NullDistribution((0.1, 0.2, 0.5)).p_empirical(0.5)
         0.5
         """
         if not self.qualities:

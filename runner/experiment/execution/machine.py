@@ -1,6 +1,5 @@
 """The machine that computes results."""
 
-import os
 import platform
 import re
 from functools import cache
@@ -12,11 +11,6 @@ import runner
 LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba")
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 """Fits get one core each, and idle library threads would count as their CPU time."""
-
-
-def cores() -> int:
-    """The cores that this process may use, which under a batch system is fewer than the machine's."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @cache

@@ -29,7 +29,7 @@ def status_of(plan: Plan, store: Store | None, redo: Redo) -> Status:
     searched = [mining["dataset"] for mining in minings if next(iter(mining["tasks"])) in store.index]
     for mining in plan.minings:
         if all(key in store.index for key in mining.identities):
-            mining.add(later_tasks(mining.problem, mining.settings, task_results(store, mining.identities)))
+            mining.add(later_tasks(mining.data, mining.settings, task_results(store, mining.identities)))
     return take_stock(plan, store.index, store.names(), searched, redo)
 
 
@@ -68,7 +68,7 @@ class Run:
                 return
             for mining, identities in zip(plan.minings, first, strict=True):
                 mining.identities = dict(identities)
-                mining.add(later_tasks(mining.problem, mining.settings, task_results(store, identities)))
+                mining.add(later_tasks(mining.data, mining.settings, task_results(store, identities)))
             added = {key for mining in plan.minings for key in mining.identities} - keys
             stale = [
                 k for k in added if k in store.index and reason_to_redo(store.index[k], redo, self._allowance.seconds)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import ConfigDict, Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from runner.datasets.spec import DatasetSpec
-from runner.emm.settings import EmmSettings
+from runner.emm.settings import EmmSettings, Quality
 from runner.settings import Limits, ReportOptions, Settings
 
 Input = Literal["numeric", "scaled", "binned", "frame"]
@@ -75,9 +75,13 @@ class _WithDatasets(Settings):
 
 
 class Emm(_WithDatasets, EmmSettings):
+    quality: list[Quality] = Field(["weed"], min_length=1)  # type: ignore[assignment]
+
     @property
-    def settings(self) -> EmmSettings:
-        return EmmSettings.model_validate(self.model_dump(exclude={"datasets"}, exclude_unset=True))
+    def settings(self) -> list[EmmSettings]:
+        """The settings of each quality's mining."""
+        shared = self.model_dump(exclude={"datasets", "quality"}, exclude_unset=True)
+        return [EmmSettings(quality=quality, **shared) for quality in dict.fromkeys(self.quality)]
 
 
 class Experiment(_WithDatasets):

@@ -1,28 +1,27 @@
 """An EMM run as stored tasks."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from runner.digest import digest
 from runner.emm import tasks
-from runner.emm.data import EmmProblem
+from runner.emm.data import MiningData
 from runner.emm.settings import EmmSettings
+from runner.emm.summaries import overview
+from runner.emm.tasks import Identity
 from runner.experiment.execution.task import Outcome, Parts, Task
 from runner.experiment.prepared import cpu_seconds
-
-Identity = dict[str, Any]
 
 
 @dataclass
 class MiningCargo:
-    problem: EmmProblem
+    data: MiningData
 
     def warm_up(self, job: tuple[Identity, int]) -> None:
         tasks.warm_up(job[0]["quality"])
 
     def run(self, job: tuple[Identity, int]) -> Outcome:
         start = cpu_seconds()
-        value = tasks.run_task(self.problem, *job)
+        value = tasks.run_task(self.data, *job)
         return Outcome(details={"value": value}, seconds={"fit": cpu_seconds() - start})
 
 
@@ -31,34 +30,34 @@ class MiningPlan:
     """One dataset's tasks. The later ones join when the search has said which subgroups they are about."""
 
     dataset: str
-    problem: EmmProblem
+    data: MiningData
     settings: EmmSettings
     identities: dict[str, Identity] = field(default_factory=dict)
     """By key."""
 
     def __post_init__(self) -> None:
-        self.overview = tasks.overview(self.problem, self.settings)
-        self.add(tasks.first_tasks(self.problem, self.settings))
+        self.overview = overview(self.data, self.settings).model_dump()
+        self.add(tasks.first_tasks(self.settings))
 
     @property
     def cargo(self) -> str:
-        return f"emm-{self.problem.digest}"
+        return f"emm-{self.data.digest}"
 
     def add(self, identities: list[Identity]) -> None:
-        self.identities |= {digest(self.problem.digest, identity): identity for identity in identities}
+        self.identities |= {digest(self.data.digest, identity): identity for identity in identities}
 
     def seconds_after_search(self) -> float:
         """The CPU time of the later tasks, while the search that decides them is still to come."""
-        return sum(tasks.estimate_seconds(self.problem, tasks.expected_later_tasks(self.problem, self.settings)))
+        return sum(tasks.estimate_seconds(self.data, tasks.expected_later_tasks(self.data, self.settings)))
 
     def tasks(self, keys: list[str], threads: int) -> list[Task]:
         """The tasks of some keys, with their times as a short probe estimates them."""
         identities = [self.identities[key] for key in keys]
-        costs = tasks.estimate_seconds(self.problem, identities) if keys else []
+        costs = tasks.estimate_seconds(self.data, identities) if keys else []
         return [
             Task(
                 key=key,
-                parts=Parts(self.problem.digest, "", digest(identity), ""),
+                parts=Parts(self.data.digest, "", digest(identity), ""),
                 cargo=self.cargo,
                 job=(identity, threads),
                 batch=position,

@@ -92,9 +92,10 @@ def take_stock(plan: Plan, index: dict[str, Stored], names: list[Name], earlier:
             changed = history.changes(slot[:5], parts)
             reason = _CHANGES.get(changed[0], code) if changed else ""
         status.count(slot.learner, slot.key, stored, reason)
+    kept = {mining.dataset for mining in plan.minings if next(iter(mining.identities)) in index}
     for mining in plan.minings:
         search = next(iter(mining.identities))
-        changed_search = mining.dataset in earlier and search not in index
+        changed_search = mining.dataset in earlier and mining.dataset not in kept
         for key in mining.identities:
             if stored := index.get(key):
                 reason = reason_to_redo(stored, redo, timeout)

@@ -9,7 +9,7 @@ from runner.datasets.dataset import Dataset
 from runner.datasets.sources import entries as sources
 from runner.datasets.spec import DatasetSpec
 from runner.digest import digest
-from runner.emm.data import make_problem
+from runner.emm.data import prepare_mining
 from runner.experiment.execution.fitting import FitCargo, FitJob
 from runner.experiment.execution.task import Cargo, Parts, Task
 from runner.experiment.file.learners import Learner, check_size
@@ -81,14 +81,15 @@ def make_plan(
     for data in plan.data:
         _add_fits(plan, data)
     if experiment.emm:
-        settings, specs = experiment.emm.settings, _expand(plan, experiment.emm.datasets)
-        check_size(file, len(plan.slots) + len(specs) * (1 + settings.permutations))
+        specs = _expand(plan, experiment.emm.datasets)
+        check_size(file, len(plan.slots) + len(specs) * (1 + experiment.emm.permutations))
         for spec in specs:
             dataset = sources.load(spec, file.folder, experiment.limits)
-            with about(file, dataset.name):
-                problem = make_problem(dataset, spec, settings, experiment.limits)
-            plan.minings.append(MiningPlan(dataset.name, problem, settings))
-            plan.cargoes[plan.minings[-1].cargo] = MiningCargo(problem)
+            for settings in experiment.emm.settings:
+                with about(file, dataset.name):
+                    mined = prepare_mining(dataset, spec, settings, experiment.limits)
+                plan.minings.append(MiningPlan(dataset.name, mined, settings))
+                plan.cargoes[plan.minings[-1].cargo] = MiningCargo(mined)
     if not plan.slots and not plan.minings:
         raise file.error((), "every dataset is optional and absent, so there is nothing to run")
     study.published, plan.weka_results = read_attachments(file, study)

@@ -4,8 +4,8 @@ For a set S of variables with q joint states, let F(S) = Σ ln Γ(1/q + n) − l
 A node's local score is F(parents and node) − F(parents), so scores of sets serve every node and every direction of
 an arc. They are summed in fixed point, so that equivalent networks tie exactly and the order of a sum cannot matter.
 
-Equal rows are counted once, as a weighted *pattern*. A pattern is a bitset of its variables' states, and one pass over
-the patterns counts S against all other variables at once.
+Equal rows are counted once, with a weight. Each distinct row is a bitset of its variables' states, and one pass over
+them counts S against all other variables at once.
 """
 
 import math
@@ -22,35 +22,35 @@ MAX_STATES = 256
 _DENSE_CELLS = 1024
 
 
-class Patterns(NamedTuple):
+class DistinctRows(NamedTuple):
     """The distinct rows of a table of discrete variables, and where each occurs. Never written to."""
 
     cards: np.ndarray
     codes: np.ndarray
-    """uint8, variables × patterns."""
+    """uint8, variables × distinct rows."""
     states: np.ndarray
-    """A uint16 bitset per pattern: bit 0 is always set; then each variable has a bit for each state but its first."""
+    """A uint16 bitset per distinct row: bit 0 is set, then each variable has a bit for each state but its first."""
     first: np.ndarray
     """Each variable's first bit in ``states``."""
-    pattern: np.ndarray
+    index: np.ndarray
     word: np.ndarray
     mask: np.ndarray
-    """Entry e says that the rows ``mask[e]`` of word ``word[e]`` have pattern ``pattern[e]``."""
+    """Entry e says that the rows ``mask[e]`` of word ``word[e]`` equal distinct row ``index[e]``."""
 
 
-class Tally(NamedTuple):
+class Workspace(NamedTuple):
     """One thread's working memory for scoring sets of variables on one set of rows."""
 
     weights: np.ndarray
     codes: np.ndarray
     states: np.ndarray
-    """These three hold the patterns that occur among the rows."""
+    """These three hold the distinct rows that occur among the rows."""
     varies: np.ndarray
     """The bitset of variables that may have arcs: those with more than one value among the rows, and ``always``."""
     always: np.ndarray
     members: np.ndarray
     cell: np.ndarray
-    """Each pattern's joint state, or cell, of the set being scored."""
+    """Each distinct row's joint state, or cell, of the set being scored."""
     numbers: np.ndarray
     table: np.ndarray
     """Cells × bits of ``states``: the counts. All zero between uses, as is ``merged``."""
@@ -62,28 +62,28 @@ class Tally(NamedTuple):
     """``terms[i, n]`` is ln Γ(1/q + n) − ln Γ(1/q) for ``q[i]``, filled when first needed."""
 
 
-def find_patterns(codes: np.ndarray, cards: np.ndarray) -> Patterns:
-    """Index a rows × variables table of codes. The patterns' order does not depend on the rows' order."""
+def find_distinct_rows(codes: np.ndarray, cards: np.ndarray) -> DistinctRows:
+    """Find the distinct rows of a rows × variables table of codes. Their order does not depend on the table's."""
     cards = np.array(cards, np.int64)
     if cards.max() > MAX_STATES or codes.min() < 0 or (codes >= cards).any():
         raise ValueError(f"codes must lie between 0 and their variable's number of states, at most {MAX_STATES}")
     rows = np.ascontiguousarray(codes, np.uint8)
     _, examples, of_row = np.unique(rows.view(f"V{len(cards)}").ravel(), return_index=True, return_inverse=True)
-    distinct = rows[examples]
+    unique = rows[examples]
 
     first = np.cumsum(cards - 1) - (cards - 1) + 1
-    flags = np.zeros((len(distinct), _whole_lanes(1 + int((cards - 1).sum()))), bool)
+    flags = np.zeros((len(unique), _whole_lanes(1 + int((cards - 1).sum()))), bool)
     flags[:, 0] = True
-    pattern, variable = np.nonzero(distinct)
-    flags[pattern, first[variable] + distinct[pattern, variable] - 1] = True
+    index, variable = np.nonzero(unique)
+    flags[index, first[variable] + unique[index, variable] - 1] = True
     states = np.packbits(flags, axis=1, bitorder="little").view(np.uint16)
 
     row = np.arange(len(rows))
-    entries, entry_of_row = np.unique(row // 64 * len(distinct) + of_row, return_inverse=True)
+    entries, entry_of_row = np.unique(row // 64 * len(unique) + of_row, return_inverse=True)
     mask = np.zeros(len(entries), np.uint64)
     np.bitwise_or.at(mask, entry_of_row, ONE << (row % 64).astype(np.uint64))
-    word, pattern = np.divmod(entries, len(distinct))
-    return Patterns(cards, distinct.T.copy(), states, first, pattern.astype(np.uint32), word.astype(np.uint32), mask)
+    word, index = np.divmod(entries, len(unique))
+    return DistinctRows(cards, unique.T.copy(), states, first, index.astype(np.uint32), word.astype(np.uint32), mask)
 
 
 def _whole_lanes(n: int) -> int:
@@ -91,26 +91,26 @@ def _whole_lanes(n: int) -> int:
 
 
 def cell_memory(codes: np.ndarray, cards: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """What `assign_cells` needs for variables × patterns codes: a padded copy of them, ``cell`` and ``numbers``."""
+    """Allocate what `assign_cells` needs: a padded copy of the codes (variables × rows), ``cell`` and ``numbers``."""
     padded = np.zeros((len(cards), _whole_lanes(codes.shape[1])), np.uint8)
     padded[:, : codes.shape[1]] = codes
     n_cells = max(_DENSE_CELLS, padded.shape[1])
     return padded, np.zeros(padded.shape[1], np.uint32), np.zeros(n_cells * int(cards.max()), np.uint32)
 
 
-def new_tally(patterns: Patterns, n_rows: int, isolate_constant: bool) -> Tally:
-    """Working memory. Most of it is never touched, and so never resident."""
-    n_variables, n_patterns = patterns.codes.shape
-    codes, cell, numbers = cell_memory(patterns.codes, patterns.cards)
+def new_workspace(distinct: DistinctRows, n_rows: int, isolate_constant: bool) -> Workspace:
+    """Allocate working memory. Most of its pages are never touched, and so take no room."""
+    n_variables, n_distinct = distinct.codes.shape
+    codes, cell, numbers = cell_memory(distinct.codes, distinct.cards)
     n_cells = max(_DENSE_CELLS, len(cell))
     n_terms = min(max(2**25 // n_rows, 8), 1024)
-    width = patterns.states.shape[1] * LANES
+    width = distinct.states.shape[1] * LANES
     table = np.zeros(n_cells * width + LANES, np.uint32)
     aligned = -table.ctypes.data % 64 // 4  # A vector that straddles two cache lines is slow to add to.
-    return Tally(
-        weights=np.zeros(n_patterns, np.uint32),
+    return Workspace(
+        weights=np.zeros(n_distinct, np.uint32),
         codes=codes,
-        states=np.zeros_like(patterns.states),
+        states=np.zeros_like(distinct.states),
         varies=np.zeros(n_words(n_variables), np.uint64),
         always=pack(np.full(n_variables, not isolate_constant)),
         members=np.zeros(n_variables, np.uint32),
@@ -126,40 +126,40 @@ def new_tally(patterns: Patterns, n_rows: int, isolate_constant: bool) -> Tally:
 
 
 @inner
-def weigh(patterns: Patterns, rows: np.ndarray, weights: np.ndarray) -> None:
-    """Count each pattern among a bitset of rows."""
+def count_rows(distinct: DistinctRows, rows: np.ndarray, weights: np.ndarray) -> None:
+    """Count each distinct row among a bitset of rows."""
     for p in range(len(weights)):
         weights[p] = 0
-    for e in range(len(patterns.mask)):
-        weights[patterns.pattern[e]] += popcount(rows[patterns.word[e]] & patterns.mask[e])
+    for e in range(len(distinct.mask)):
+        weights[distinct.index[e]] += popcount(rows[distinct.word[e]] & distinct.mask[e])
 
 
 @inner
-def load_rows(patterns: Patterns, rows: np.ndarray, tally: Tally) -> tuple[int, np.uint64]:
-    """Prepare to score on a bitset of rows. Returns how many patterns occur in them, and a hash of their counts."""
-    weights, live = tally.weights, tally.example
-    weigh(patterns, rows, weights)
-    n_live = 0
+def load_rows(distinct: DistinctRows, rows: np.ndarray, workspace: Workspace) -> tuple[int, np.uint64]:
+    """Prepare to score on a bitset of rows. Returns how many of them are distinct, and a hash of their counts."""
+    weights, present = workspace.weights, workspace.example
+    count_rows(distinct, rows, weights)
+    n_present = 0
     digest = np.uint64(0)
     for p in range(len(weights)):
         weight = weights[p]
         digest += mix(np.uint64(p << 32) | np.uint64(weight))
-        weights[n_live], live[n_live] = weight, p
-        n_live += weight > 0
-    for i in range(n_live):
-        for w in range(tally.states.shape[1]):
-            tally.states[i, w] = patterns.states[live[i], w]
-    for w in range(len(tally.varies)):
-        tally.varies[w] = tally.always[w]
-    for v in range(len(patterns.cards)):
+        weights[n_present], present[n_present] = weight, p
+        n_present += weight > 0
+    for i in range(n_present):
+        for w in range(workspace.states.shape[1]):
+            workspace.states[i, w] = distinct.states[present[i], w]
+    for w in range(len(workspace.varies)):
+        workspace.varies[w] = workspace.always[w]
+    for v in range(len(distinct.cards)):
         differs = False
-        for i in range(n_live):
-            tally.codes[v, i] = patterns.codes[v, live[i]]
-        for i in range(n_live):
-            differs |= tally.codes[v, i] != tally.codes[v, 0]
+        for i in range(n_present):
+            workspace.codes[v, i] = distinct.codes[v, present[i]]
+        for i in range(n_present):
+            differs |= workspace.codes[v, i] != workspace.codes[v, 0]
         if differs:
-            tally.varies[v >> 6] |= bit(v)
-    return n_live, digest
+            workspace.varies[v >> 6] |= bit(v)
+    return n_present, digest
 
 
 @inner
@@ -179,7 +179,7 @@ def list_members(bitset: np.ndarray, members: np.ndarray) -> int:
 def assign_cells(
     members: np.ndarray, skip: int, cards: np.ndarray, codes: np.ndarray, n: int, cell: np.ndarray, numbers: np.ndarray
 ) -> int:
-    """Give each of ``n`` patterns the number of its joint state of the members but the one at position ``skip``.
+    """Give each of ``n`` distinct rows the number of its joint state of the members but the one at position ``skip``.
 
     Returns the range of those numbers. It is the product of the members' cardinalities, the last member changing
     fastest, unless that is too large for a table: then only the states that occur are numbered.
@@ -208,7 +208,7 @@ def assign_cells(
 
 @inner
 def _row_of_terms(q: float, known: np.ndarray, terms: np.ndarray) -> int:
-    """Where the terms of F are for a set with ``q`` joint states. Valid until the next call."""
+    """Find, or fill, the row of ``terms`` for a set with ``q`` joint states. The next call may overwrite it."""
     i = 0
     while i < len(known) - 1 and known[i] != q and known[i] != 0:
         i += 1
@@ -221,30 +221,32 @@ def _row_of_terms(q: float, known: np.ndarray, terms: np.ndarray) -> int:
 
 
 @inner
-def score_neighbours(patterns: Patterns, tally: Tally, n_live: int, bitset: np.ndarray, scores: np.ndarray) -> None:
+def score_neighbours(
+    distinct: DistinctRows, workspace: Workspace, n_present: int, bitset: np.ndarray, scores: np.ndarray
+) -> None:
     """Set ``scores[-1]`` to F(S), and ``scores[v]`` to the change in F when variable v joins or leaves S.
 
     Only the variables in ``varies`` are tried.
     """
-    cards, table, cell, merged = patterns.cards, tally.table, tally.cell, tally.merged
-    cells, totals, into = tally.occupied[0], tally.occupied[1], tally.occupied[2]
-    members = tally.members[: list_members(bitset, tally.members)]
+    cards, table, cell, merged = distinct.cards, workspace.table, workspace.cell, workspace.merged
+    cells, totals, into = workspace.occupied[0], workspace.occupied[1], workspace.occupied[2]
+    members = workspace.members[: list_members(bitset, workspace.members)]
     q = 1.0
     for v in members:
         q *= cards[v]
-    size = assign_cells(members, -1, cards, tally.codes, n_live, cell, tally.numbers)
+    size = assign_cells(members, -1, cards, workspace.codes, n_present, cell, workspace.numbers)
     width = table.shape[1]
     for w in range(width // LANES):
-        for p in range(n_live):
-            add_where(table, cell[p] * width + w * LANES, tally.states[p, w], tally.weights[p])
-    for p in range(n_live):
-        tally.example[cell[p]] = p
+        for p in range(n_present):
+            add_where(table, cell[p] * width + w * LANES, workspace.states[p, w], workspace.weights[p])
+    for p in range(n_present):
+        workspace.example[cell[p]] = p
     n_cells = 0
     for c in range(size):
         cells[n_cells], totals[n_cells] = c, table[c, 0]
         n_cells += table[c, 0] > 0
 
-    terms = tally.terms[_row_of_terms(q, tally.q, tally.terms)]
+    terms = workspace.terms[_row_of_terms(q, workspace.q, workspace.terms)]
     own = 0
     for c in range(n_cells):
         own += terms[totals[c]]
@@ -252,13 +254,13 @@ def score_neighbours(patterns: Patterns, tally: Tally, n_live: int, bitset: np.n
 
     card = 0
     for v in range(len(cards)):
-        if not tally.varies[v >> 6] & ~bitset[v >> 6] & bit(v):
+        if not workspace.varies[v >> 6] & ~bitset[v >> 6] & bit(v):
             scores[v] = 0
             continue
         if cards[v] != card:
             card = cards[v]
-            terms = tally.terms[_row_of_terms(q * card, tally.q, tally.terms)]
-        first = np.uint64(patterns.first[v])
+            terms = workspace.terms[_row_of_terms(q * card, workspace.q, workspace.terms)]
+        first = np.uint64(distinct.first[v])
         score = -own
         if card == 2:
             for c in range(n_cells):
@@ -283,15 +285,15 @@ def score_neighbours(patterns: Patterns, tally: Tally, n_live: int, bitset: np.n
         v = members[k]
         if size == q:
             for c in range(n_cells):
-                into[c] = cells[c] - stride * np.int64(tally.codes[v, tally.example[cells[c]]])
+                into[c] = cells[c] - stride * np.int64(workspace.codes[v, workspace.example[cells[c]]])
             stride *= cards[v]
         else:
-            assign_cells(members, k, cards, tally.codes, n_live, cell, tally.numbers)
+            assign_cells(members, k, cards, workspace.codes, n_present, cell, workspace.numbers)
             for c in range(n_cells):
-                into[c] = cell[tally.example[cells[c]]]
+                into[c] = cell[workspace.example[cells[c]]]
         for c in range(n_cells):
             merged[into[c]] += totals[c]
-        terms = tally.terms[_row_of_terms(q / cards[v], tally.q, tally.terms)]
+        terms = workspace.terms[_row_of_terms(q / cards[v], workspace.q, workspace.terms)]
         score = -own
         for c in range(n_cells):
             score += terms[merged[into[c]]]

@@ -7,7 +7,15 @@ import numpy as np
 
 from runner.kernels import kernel
 from runner.networks.bdeu.climb import fit_networks, new_climb
-from runner.networks.bdeu.counts import SCALE, Patterns, Tally, find_patterns, load_rows, new_tally, score_neighbours
+from runner.networks.bdeu.counts import (
+    SCALE,
+    DistinctRows,
+    Workspace,
+    find_distinct_rows,
+    load_rows,
+    new_workspace,
+    score_neighbours,
+)
 from runner.networks.bitsets import pack
 
 
@@ -30,28 +38,30 @@ class NetworkFitter:
         self, codes: np.ndarray, cards: np.ndarray, restarts: int = 0, *, isolate_constant: bool = True
     ) -> None:
         self.restarts = restarts
-        self.patterns = find_patterns(codes, cards)
+        self.distinct = find_distinct_rows(codes, cards)
         self.all_rows = pack(np.ones((1, len(codes)), bool))
-        self._tally = new_tally(self.patterns, len(codes), isolate_constant)
+        self._workspace = new_workspace(self.distinct, len(codes), isolate_constant)
         self._climb = new_climb(len(cards))
 
     def fit(self, row_sets: np.ndarray, seeds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The network and its score for each bitset of rows (first axis) and each uint64 seed (second axis)."""
         networks = np.zeros((len(row_sets), len(seeds), *self._climb.parents.shape), np.uint64)
         scores = np.empty(networks.shape[:2])
-        fit_networks(self.patterns, self._tally, self._climb, row_sets, seeds, self.restarts, networks, scores)
+        fit_networks(self.distinct, self._workspace, self._climb, row_sets, seeds, self.restarts, networks, scores)
         return networks, scores
 
     def local_scores(self, rows: np.ndarray, network: np.ndarray) -> np.ndarray:
         """Each node's BDeu score, in nats, on a bitset of rows. The network's score is their sum."""
         sets = np.concatenate([network | pack(np.eye(len(network), dtype=bool)), network])
         scores = np.empty((len(sets), len(network) + 1), np.int64)
-        _score_sets(self.patterns, self._tally, rows, sets, scores)
+        _score_sets(self.distinct, self._workspace, rows, sets, scores)
         return (scores[: len(network), -1] - scores[len(network) :, -1]) / SCALE
 
 
 @kernel(error_model="numpy")
-def _score_sets(patterns: Patterns, tally: Tally, rows: np.ndarray, sets: np.ndarray, scores: np.ndarray) -> None:
-    n_live, _ = load_rows(patterns, rows, tally)
+def _score_sets(
+    distinct: DistinctRows, workspace: Workspace, rows: np.ndarray, sets: np.ndarray, scores: np.ndarray
+) -> None:
+    n_present, _ = load_rows(distinct, rows, workspace)
     for i in range(len(sets)):
-        score_neighbours(patterns, tally, n_live, sets[i], scores[i])
+        score_neighbours(distinct, workspace, n_present, sets[i], scores[i])

@@ -1,6 +1,5 @@
 import io
 import json
-import tomllib
 from dataclasses import replace
 
 import numpy as np
@@ -8,45 +7,22 @@ import pandas as pd
 import pytest
 
 from runner.emm.findings import assemble
+from runner.emm.results import EdgeChange
 from runner.emm.settings import EmmSettings
-from runner.report.document import Bullets, Figure, Link, Paragraph, Table, walk
+from runner.report.document import Figure, Link, Paragraph, Table
 from runner.report.render.pictures import render
-from runner.report.sections.emm.results import emm_answer, emm_files, emm_headline, emm_methods, emm_sections
-from runner.report.sections.emm.words import refits_disagree
-from runner.shipped import DATA
-from runner.study import Study, TaskResult
+from runner.report.sections.emm.edges import refits_disagree
+from runner.report.sections.emm.files import emm_files
+from runner.study import TaskResult
+from tests.report.emm.reading import blocks, methods, opening, sentences, table
 
 SETTINGS = EmmSettings(top=10, refits=4, draws=10, permutations=19, leading=2, beam_width=50)
 QUICK = EmmSettings(depth=1, bins=2, top=3, refits=2, draws=0, permutations=0, leading=1)
 
 
 @pytest.fixture(scope="module")
-def study_of(tmp_path_factory, load_problem, mine):
-    def make(descriptors, targets, settings, name="sites", **keys):
-        path = tmp_path_factory.mktemp("emm") / "data.csv"
-        descriptors.join(targets).to_csv(path, index=False)
-        problem = load_problem(path, targets=list(targets), nominal=list(targets), **keys)
-        return Study("Title", minings=[mine(problem, settings, name)])
-
-    return make
-
-
-@pytest.fixture(scope="module")
 def study(study_of, planted):
     return study_of(*planted[:2], SETTINGS, "../sites", map=["east", "north"], subgroups=["depth<=0.5 and soil=clay"])
-
-
-def blocks(study, kind):
-    return [block for block in walk(emm_sections(study)) if isinstance(block, kind)]
-
-
-def table(study, name):
-    (found,) = [table for table in blocks(study, Table) if table.name == name]
-    return [[cell.text for cell in row] for row in found.body()]
-
-
-def sentences(study):
-    return [item for bullets in blocks(study, Bullets) for item in bullets.items]
 
 
 def test_sentences_frequencies_and_rows_agree_with_pandas(study, planted):
@@ -91,6 +67,7 @@ def test_stored_values_survive_json(study):
     assert emm_files(replace(study, minings=[again])) == emm_files(study)
 
 
+@pytest.mark.slow
 def test_figures_show_the_networks_the_map_and_the_nulls(study):
     figures = {figure.name: figure for figure in blocks(study, Figure)}
     for name, words in {
@@ -111,16 +88,25 @@ def test_the_verdict_claims_only_what_the_permutations_show(study):
             TaskResult({"stage": "permutation", "number": number}, "ok", value={"best": best})
             for number, best in enumerate(best_values)
         ]
-        return emm_answer(replace(study, minings=[replace(mining, results=others + shuffled)]))[0]
+        return opening(replace(study, minings=[replace(mining, results=others + shuffled)]))
 
-    assert "stronger than searches find when descriptors are unrelated to targets" in emm_answer(study)[0]
+    assert "stronger than searches find when descriptors are unrelated to targets" in opening(study)
     assert "may be chance" in answer([1.0] + [0.0] * 18)
     assert "cannot reach 0.05 with only 9" in answer([0.0] * 9)
     assert "nothing shows" in answer([])
     strict = replace(study, options=study.options.model_copy(update={"alpha": 0.01}))
-    assert any("the permutation test at 0.05" in paragraph.text for paragraph in blocks(study, Paragraph))
-    assert not any("the permutation test at 0.01" in paragraph.text for paragraph in blocks(strict, Paragraph))
-    assert "19 times" in emm_methods(study)
+    assert opening(study).startswith("Yes.")
+    assert opening(strict).startswith("Not tested.")
+    assert "19 times" in methods(study)
+
+
+def test_where_nothing_passes_the_report_says_so_first_draws_nothing_and_points_to_dependence(study):
+    (mining,) = study.minings
+    results = [replace(r, value={"best": 1.0}) if r.identity["stage"] == "permutation" else r for r in mining.results]
+    beaten = replace(study, minings=[replace(mining, results=results)])
+    assert opening(beaten).startswith("None was found.")
+    assert 'quality = "dependence"' in opening(beaten)
+    assert not blocks(beaten, Figure)
 
 
 @pytest.mark.parametrize("stage", ["search", "permutation", "leading", "listed", "subsets", "patterns"])
@@ -135,38 +121,15 @@ def test_failed_or_absent_tasks_leave_a_report(stage, absent, study):
     broken = replace(study, minings=[replace(mining, results=results)])
     assert any("took over 5 s" in paragraph.text for paragraph in blocks(broken, Paragraph)) != absent
     assert {link.path for link in blocks(broken, Link)} <= set(emm_files(broken))
-    assert ("no result" in emm_answer(broken)[0]) == ("Size" not in emm_headline(broken).columns) == (stage == "search")
-
-
-def test_published_figures_stand_only_beside_the_papers_data(emotions, load_problem, mine):
-    real = Study("", minings=[mine(emotions, QUICK, "songs")])
-    assert table(real, "emm-datasets") == [["songs", *["593", "72", "6", "1.87"] * 2]]
-    assert table(real, "emm-best-subgroups")[1][1:7] == ["published", "94", "0.675", "0.339", "0.060", "1.3e-08"]
-    fewer = load_problem("builtin:emotions", drop=[emotions.descriptors.names[0]])
-    for problem, settings in ((fewer, QUICK), (emotions, QUICK.model_copy(update={"quality": "essential"}))):
-        assert len(table(Study("", minings=[mine(problem, settings, "emotions")]), "emm-best-subgroups")) == 1
-
-
-def test_the_shipped_experiment_lists_the_papers_subgroups_and_gets_its_figures(load_problem, mine):
-    shipped = tomllib.loads((DATA.parent / "experiments" / "emm_2010.toml").read_text("utf-8"))["emm"]["datasets"]
-    listed = {entry["path"]: entry["subgroups"] for entry in shipped if "subgroups" in entry}
-    for path, expected in {
-        "builtin:emotions": [["2", "84", "1", "94", "0.675"]],
-        "builtin:yeast": [["2", "677", "1", "681", "0.437"], ["3", "529", "5", "530", "0.369"]],
-    }.items():
-        problem = load_problem(path, subgroups=[listed[path][0].split(" and ")[0], *listed[path]])
-        rows = table(Study("", minings=[mine(problem, QUICK)]), "data-listed-published")
-        assert [row[:2] + row[3:] for row in rows] == expected
-    other = Study("", minings=[mine(problem, QUICK.model_copy(update={"quality": "edit_distance"}))])
-    assert "data-listed-published" not in [table.name for table in blocks(other, Table)]
+    assert ("subgroups.csv" in {link.path for link in blocks(broken, Link)}) == (stage != "search")
 
 
 def test_tests_that_were_not_run_get_no_columns(study, study_of, planted):
     def headings(study):
-        return {table.name: list(table.columns) for table in [emm_headline(study), *blocks(study, Table)]}
+        return {table.name: list(table.columns) for table in blocks(study, Table)}
 
     untested = study_of(*planted[:2], QUICK)
-    assert headings(untested)["emm-headline"] == ["Dataset", "Subgroup", "Size", "Quality"]
+    assert headings(untested)["emm-headline"] == ["Dataset", "Subgroup", "Size"]
     assert headings(untested)["emm-best-subgroups"] == ["Dataset", "Size", "Quality"]
     assert headings(untested)["sites-leading"] == ["Rank", "Rows where", "Size", "Quality", "SD", "Distance"]
     assert not any("permutation" in table.caption for table in blocks(untested, Table))
@@ -186,7 +149,7 @@ def test_tests_that_were_not_run_get_no_columns(study, study_of, planted):
     ],
 )
 def test_a_change_that_most_refits_do_not_show_is_flagged(kind, here, whole, disagree):
-    assert refits_disagree({"kind": kind, "share_here": here, "share_whole": whole}) == disagree
+    assert refits_disagree(EdgeChange.model_construct(kind=kind, share_here=here, share_whole=whole)) == disagree
 
 
 def test_an_edge_lost_to_a_constant_target_is_flagged(study_of):
@@ -195,7 +158,7 @@ def test_an_edge_lost_to_a_constant_target_is_flagged(study_of):
     targets = pd.DataFrame({"a": a, "b": a & ~north}).astype(int)
     study = study_of(pd.DataFrame({"north": north.astype(int)}), targets, QUICK)
     assert "Caution: b is nearly constant here." in sentences(study)[0]
-    assert "nearly constant in the subgroup (b)" in emm_answer(study)[0]
+    assert any("nearly constant in the subgroup (b)" in paragraph.text for paragraph in blocks(study, Paragraph))
 
 
 def test_an_edge_that_bdeu_gives_to_constant_targets_is_flagged(study_of):
@@ -205,7 +168,7 @@ def test_an_edge_that_bdeu_gives_to_constant_targets_is_flagged(study_of):
     plain = study_of(*data, QUICK.model_copy(update={"constant_targets": "score"}))
     assert sentences(plain)[0].startswith("Gained")
     assert "Caution: a and b are nearly constant here." in sentences(plain)[0]
-    assert "got no arcs" not in emm_methods(plain)
+    assert "got no arcs" not in methods(plain)
 
 
 def test_a_changed_sign_is_told_with_the_values_names(study_of):
@@ -219,6 +182,7 @@ def test_a_changed_sign_is_told_with_the_values_names(study_of):
     assert "size = " in sentences(study)[0]
 
 
+@pytest.mark.slow
 def test_with_many_targets_only_the_changed_part_is_drawn(study_of):
     random = np.random.default_rng(0)
     side, targets = np.arange(600) < 300, random.integers(2, size=(600, 100))
@@ -231,4 +195,4 @@ def test_with_many_targets_only_the_changed_part_is_drawn(study_of):
     assert ">t70<" in svg
     assert ">t99<" in svg
     assert sum(f">t{j}<" in svg for j in range(100)) <= 16
-    assert assemble(study.minings[0]).listed[0].portrait["changes"][0]["kind"] == "lost"
+    assert assemble(study.minings[0]).listed[0].networks.changes[0].kind == "lost"

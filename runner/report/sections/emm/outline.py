@@ -1,21 +1,23 @@
 """The sections on exceptional model mining."""
 
-from runner.report.context import ReportContext
-from runner.report.document import Block, Paragraph
-from runner.report.registry import SectionSpec
-from runner.report.sections.emm.results import emm_answer, emm_headline, emm_methods, emm_sections
+from collections.abc import Callable
+
+from runner.report.document import Block
+from runner.report.registry import Level, SectionSpec
+from runner.report.sections.emm import answer, details
+from runner.report.sections.emm.common import Mined, minings
 
 
-def _mines(report: ReportContext) -> bool:
-    return bool(report.study.minings)
-
-
-def _opening(report: ReportContext) -> list[Block]:
-    return [*map(Paragraph, emm_answer(report.study)), emm_headline(report.study)]
+def mining_section(name: str, level: Level, build: Callable[[list[Mined]], list[Block]]) -> SectionSpec:
+    """Declare a section that only a study with minings has."""
+    return SectionSpec(
+        name, level, lambda report: build(minings(report.study)), applies=lambda report: bool(report.study.minings)
+    )
 
 
 SECTIONS = [
-    SectionSpec("Are there exceptional subgroups?", "opening", _opening, applies=_mines),
-    SectionSpec("Methods", "methods", lambda report: [Paragraph(emm_methods(report.study))], applies=_mines),
-    SectionSpec("Subgroups", "detail", lambda report: emm_sections(report.study), applies=_mines),
+    mining_section("Is there a subgroup in which the targets relate differently?", "opening", answer.opening),
+    mining_section("What differs in the subgroups", "short", answer.what_differs),
+    mining_section("Methods", "methods", answer.methods),
+    mining_section("Subgroups", "detail", details.details),
 ]
