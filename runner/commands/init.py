@@ -14,12 +14,17 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--data", nargs="+", action="extend", default=[], metavar="PATH", help="your data files, or folders of them"
     )
     parser.add_argument("--class", dest="class_name", metavar="NAME", help="their class (default: the last attribute)")
+    parser.add_argument(
+        "--targets", nargs="+", metavar="NAME", help="instead of a class: columns for finding subgroups"
+    )
     parser.add_argument("--from-weka", type=Path, metavar="FILE.xml", help="an experiment saved by Weka's Experimenter")
 
 
 def run(args: Namespace) -> int:
     if args.class_name and (args.from_weka or not args.data):
         raise InputError("--class goes with --data, and without --from-weka")
+    if args.targets and (args.from_weka or args.class_name or not args.data):
+        raise InputError("--targets goes with --data, and without --class or --from-weka")
     if not args.data and not args.from_weka:
         _copy_shipped(args.folder)
         return 0
@@ -31,7 +36,7 @@ def run(args: Namespace) -> int:
     else:
         from runner.experiment.file.starter import starter_file
 
-        text = starter_file(args.data, args.folder, args.class_name)
+        text = starter_file(args.data, args.folder, args.class_name, args.targets)
     if not _create(target, text.encode()):
         raise InputError(f"{target} exists already and is left as it is; give another folder: init DIR …")
     for line in text.splitlines():

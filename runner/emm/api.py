@@ -15,7 +15,7 @@ from runner.datasets.dataset import Attribute, Dataset
 from runner.datasets.spec import DatasetSpec
 from runner.datasets.to_table import encode_frame, to_frame
 from runner.emm import tasks
-from runner.emm.data import MiningData, encode_descriptors, prepare_mining
+from runner.emm.data import MiningData, encode_descriptors, holds_codes, prepare_mining
 from runner.emm.descriptions import parse
 from runner.emm.findings import as_frame, assemble
 from runner.emm.settings import EmmSettings
@@ -24,7 +24,6 @@ from runner.errors import InputError, suggest
 from runner.networks.bitsets import unpack
 from runner.study import Mining, TaskResult
 
-_MOST_CODES = 20
 _GROUP = "(group)"
 _WORTH_ANNOUNCING_SECONDS = 90
 
@@ -163,7 +162,7 @@ def _discrete(column: pd.Series, name: str) -> pd.Series:
     known = column.dropna().infer_objects()
     if known.empty:
         raise InputError(f'the target "{name}" has no values')
-    if known.dtype.kind in "iuf" and ((known % 1 != 0).any() or known.nunique() > _MOST_CODES):
+    if known.dtype.kind in "iuf" and not holds_codes(known):
         raise InputError(
             f'the target "{name}" is numeric, and targets must be discrete; make it nominal with pandas.qcut or, '
             'if its values are codes, with .astype("category")'

@@ -23,6 +23,7 @@ MISSING_STATE = "(missing)"
 _FLAGS = ({"0", "1"}, {"false", "true"}, {"f", "t"}, {"no", "yes"}, {"n", "y"}, {"absent", "present"})
 _PRESENT = {"1", "true", "t", "yes", "y", "present"}
 _FEW_GROUPS = 20
+_MOST_CODES = 20
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,12 @@ def present_state(states: tuple[str, ...]) -> int | None:
     """
     folded = [state.casefold() for state in states]
     return int(folded[1] in _PRESENT) if len(folded) == 2 and set(folded) in _FLAGS else None
+
+
+def holds_codes(numbers: pd.Series) -> bool:
+    """Whether a numeric column can be a target: it has few values, all whole."""
+    known = numbers.dropna()
+    return bool((known % 1 == 0).all() and known.nunique() <= _MOST_CODES)
 
 
 def prepare_mining(

@@ -91,5 +91,5 @@ def _subtitle(report: ReportContext) -> str:
             report.validation,
         ]
     if study.minings:
-        parts.append(f"exceptional model mining on {count(len(study.minings), 'dataset')}")
+        parts.append(f"exceptional model mining on {count(len({each.dataset for each in study.minings}), 'dataset')}")
     return capital(" · ".join(filter(None, parts)))

@@ -10,6 +10,8 @@ from runner.datasets.sources import entries as sources
 from runner.datasets.spec import DatasetSpec
 from runner.datasets.summary import suspicions
 from runner.datasets.to_table import to_problem
+from runner.emm.data import holds_codes, prepare_mining
+from runner.emm.settings import EmmSettings
 from runner.errors import InputError
 
 _DATA_FILES = (".arff", ".csv", ".tsv", ".xlsx", ".dat")
@@ -56,14 +58,31 @@ name = "MultiDN"
 # estimator = "sklearn.ensemble.RandomForestClassifier"
 # params = {{ n_estimators = 200 }}
 """
+_MINING_TEMPLATE = """\
+title = "Where do the targets depend on each other differently?"
+
+[emm]
+quality = "dependence"
+
+# Paths are relative to this file. Every column but the targets may describe a subgroup. A dataset may also have:
+# drop = ["id"], group = "patient" (rows that belong together), subgroups = ["age >= 65"] (your own, to be tested).
+datasets = [
+{datasets}
+]
+"""
 
 
-def starter_file(paths: list[str], folder: Path, class_name: str | None = None) -> str:
+def starter_file(
+    paths: list[str], folder: Path, class_name: str | None = None, targets: list[str] | None = None
+) -> str:
     """The text of an experiment in ``folder``. The data is read, so that what is written is known to run."""
     keys = {"class": class_name} if class_name else {}
     wanted = [DatasetSpec.model_validate({"path": file, **keys}) for path in paths for file in _files(path)]
     specs, _, remarks = sources.expand(wanted, Path())
     lines, folds = [f"# Note: {remark}" for remark in remarks], 10
+    if targets or (not class_name and all(sources.load(spec, Path()).labels for spec in specs)):
+        lines += [line for spec in specs for line in _mining_entry(spec, targets, folder)]
+        return _MINING_TEMPLATE.format(datasets=_indented(lines))
     for spec in specs:
         dataset = sources.load(spec, Path())
         try:
@@ -73,8 +92,12 @@ def starter_file(paths: list[str], folder: Path, class_name: str | None = None) 
         folds = max(2, min(folds, int((problem.y >= 0).sum())))
         lines += [f"# Note: {remark}" for remark in (*problem.warnings, *suspicions(dataset))]
         lines.append(_entry(spec, dataset, folder))
+    return _TEMPLATE.format(datasets=_indented(lines), folds=folds)
+
+
+def _indented(lines: list[str]) -> str:
     printable = ("".join(character if character.isprintable() else " " for character in line) for line in lines)
-    return _TEMPLATE.format(datasets="\n".join(f"  {line}" for line in printable), folds=folds)
+    return "\n".join(f"  {line}" for line in printable)
 
 
 def _files(path: str) -> list[str]:
@@ -88,10 +111,36 @@ def _files(path: str) -> list[str]:
 
 
 def _entry(spec: DatasetSpec, dataset: Dataset, folder: Path) -> str:
+    return f"{{ path = {_path(spec, folder)}, class = {_quoted(str(dataset.y.name))} }},"
+
+
+def _mining_entry(spec: DatasetSpec, targets: list[str] | None, folder: Path) -> list[str]:
+    """The lines of a dataset to mine. Targets that are a few whole numbers, such as 0 and 1, are declared nominal."""
+    dataset = sources.load(spec, Path())
+    names = [attribute.name for attribute in dataset.attributes]
+    targets = [part for text in targets or () for part in ([text] if text in names else text.split(",")) if part]
+    codes = [
+        one.name
+        for one in dataset.attributes
+        if one.name in targets
+        and (holds_codes(dataset.frame[one.name]) if one.type == "numeric" else "".join(one.values).isdigit())
+    ]
+    lists = {"targets": targets, "nominal": codes}
+    lists = {key: chosen for key, chosen in lists.items() if chosen}
+    spec = spec.model_copy(update=lists)
+    try:
+        data = prepare_mining(sources.load(spec, Path()), spec, EmmSettings(quality="dependence"))
+    except InputError as error:
+        raise InputError(f"{spec.path}: {error}") from None
+    keys = "".join(f", {key} = [{', '.join(map(_quoted, chosen))}]" for key, chosen in lists.items())
+    return [*(f"# Note: {warning}" for warning in data.warnings), f"{{ path = {_path(spec, folder)}{keys} }},"]
+
+
+def _path(spec: DatasetSpec, folder: Path) -> str:
     path = str(spec.path)
     if Path(path).exists():
         path = Path(os.path.relpath(Path(path).parent.resolve() / Path(path).name, folder.resolve())).as_posix()
-    return f"{{ path = {_quoted(path)}, class = {_quoted(str(dataset.y.name))} }},"
+    return _quoted(path)
 
 
 def _quoted(text: str) -> str:

@@ -9,6 +9,7 @@ from runner.emm.results import Overview
 from runner.report.document import ABSENT, Table
 from runner.report.names import safe_names
 from runner.study import Study
+from runner.words import capital
 
 
 class Shown(NamedTuple):
@@ -22,7 +23,7 @@ class Shown(NamedTuple):
 
     @property
     def title(self) -> str:
-        return self.name[0].upper() + self.name[1:]
+        return capital(self.name)
 
 
 @dataclass(frozen=True)
