@@ -1,23 +1,30 @@
 """Against the output of Weka 3.9.7's PairedCorrectedTTester for 6 schemes, 5 datasets and 10 × 10 folds."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from pytest import approx
+from scipy import stats
 
 from runner.analysis.comparison import analyse
+from runner.analysis.per_dataset import accuracy_interval, t_estimate
+from runner.report.context import ReportContext
+from runner.report.sections.scores import mark, scores_table, wins_blocks
 from runner.settings import ReportOptions
 from runner.study import Fit, LearnerInfo, SplitScheme
-from tests.analysis.studies import folds_of, study_of
+from tests.analysis.studies import folds_of, hard, study_of, tables_of
 
 SCHEMES = ["NaiveBayes", "J48", "IBk1", "IBk3-I", "SMO", "TAN"]
 DATASETS = ["iris", "labor", "vote", "breast-cancer", "diabetes"]
 
 
 @pytest.fixture(scope="module")
-def accuracy(fixtures):
+def report(fixtures):
     rows = pd.read_csv(fixtures / "analysis" / "experiment-accuracy.csv.gz").itertuples(index=False)
     fits = [
         Fit(
@@ -32,57 +39,83 @@ def accuracy(fixtures):
         )
         for dataset, learner, run, fold, n_train, n_test, value in rows
     ]
-    return analyse(study_of(fits, DATASETS)).headline
+    return ReportContext(study_of(fits, DATASETS))
 
 
-def test_every_pair(fixtures, accuracy):
+def test_every_pair(fixtures, report):
     weka = pd.read_csv(fixtures / "analysis" / "ttest-pairs.csv")
-    ours = accuracy.t_tests.pairs.set_index(["dataset", "b", "a"])
+    accuracy = report.analysis.headline
+    ours = {(dataset, pair.b, pair.a): pair for dataset, pairs in accuracy.per_dataset.items() for pair in pairs}
     assert len(ours) == len(weka) == 75
     for row in weka.itertuples():
         dataset, first = {"labor-neg-data": "labor", "pima_diabetes": "diabetes"}.get(row.dataset, row.dataset), row.a
-        test = ours.loc[dataset, SCHEMES[first - 1], SCHEMES[row.b - 1]]
-        assert (test.n, test.p, -test.difference, -test.outcome) == approx(
+        test = ours[dataset, SCHEMES[first - 1], SCHEMES[row.b - 1]]
+        assert (test.n, test.p, -test.difference, {test.b: 1, test.a: -1, None: 0}[test.winner]) == approx(
             (row.n, row.p, row.mean_diff, row.significance), rel=1e-6, abs=1e-12
         )
-        assert (test.low > 0 or test.high < 0) == bool(row.significance)
+        _, low, high = t_estimate(test, 0.05)
+        assert (low > 0 or high < 0) == bool(row.significance)
         assert accuracy.scores.values.loc[dataset, SCHEMES[first - 1]] == approx(row.mean_a)
         assert accuracy.scores.deviations.loc[dataset, SCHEMES[first - 1]] == approx(row.sd_a)
 
 
-def test_marks_and_tally(fixtures, accuracy):
+def test_marks_and_tally(fixtures, report):
     text = (fixtures / "analysis" / "ttest-table.txt").read_text()
     marks = [mark.strip() for mark in re.findall(r"\d\( ?\d+\.\d+\) ([v* ])", text)]
-    assert accuracy.t_tests.marks[SCHEMES[1:]].to_numpy().ravel().tolist() == marks
-    tally = [[*map(int, found), 0] for found in re.findall(r"\((\d)/(\d)/(\d)\)", text)]
-    assert accuracy.t_tests.against_baseline.to_numpy().tolist() == tally
+    table = scores_table(report, report.analysis.headline)
+    assert [cell.mark for row in table.body() for cell in row[2:]] == marks
+    counts = [f"{higher} / {lower}" for higher, lower in re.findall(r"\((\d)/\d/(\d)\)", text)]
+    assert [cell.text for cell in table.foot()[-1][2:]] == counts
 
 
-def test_summary_and_ranking(fixtures, accuracy):
-    summary = (fixtures / "analysis" / "ttest-summary.txt").read_text()
-    column_beats_row = [int(wins or 0) for wins in re.findall(r"(?:\d \((\d)\)|   -)(?=.*\| [a-f] =)", summary)]
-    assert accuracy.t_tests.wins.T.to_numpy().ravel().tolist() == column_beats_row
+def test_the_ranking_by_wins(fixtures, report):
     ranking = re.findall(r"(?m)^ +(-?\d) +(\d) +(\d) ", (fixtures / "analysis" / "ttest-ranking.txt").read_text())
-    assert sorted(accuracy.t_tests.ranking.to_numpy().tolist()) == sorted([*map(int, row)] for row in ranking)
-    assert accuracy.t_tests.ranking.index[[0, 1, -2, -1]].tolist() == ["SMO", "J48", "NaiveBayes", "IBk1"]
+    rows = tables_of(wins_blocks(report, report.analysis.headline))["ranking accuracy"]
+    assert sorted(tuple(row[1:]) for row in rows) == sorted(ranking)
+    assert [rows[i][0] for i in (0, 1, -2, -1)] == ["SMO", "J48", "NaiveBayes", "IBk1"]
 
 
 def test_for_an_error_v_still_means_higher_but_is_a_loss():
     fits = folds_of("d", "B", [0.1, 0.2, 0.1], "rmse") + folds_of("d", "A", [0.5, 0.61, 0.5], "rmse")
-    tests = analyse(study_of(fits, options=ReportOptions(metrics=["rmse"]))).headline.t_tests
-    assert (tests.marks.loc["d", "A"], tests.against_baseline.loc["A", "losses"]) == ("v", 1)
-    assert tests.ranking.index.tolist() == ["B", "A"]
+    pair = analyse(study_of(fits, options=ReportOptions(metrics=["rmse"]))).headline.against_baseline["d"]["A"]
+    assert (mark(pair), pair.winner) == ("v", "B")
+
+
+@pytest.mark.parametrize("sizes", [[75, 75], [76, 75], [31, 30, 30, 30, 30]])
+def test_one_row_more_in_each_of_a_few_folds_is_no_verdict(sizes):
+    fits = [
+        replace(fit, n_test=n)
+        for learner, n_right in (("B", 20), ("A", 21))
+        for fit, n in zip(folds_of("d", learner, [100 * n_right / n for n in sizes]), sizes, strict=True)
+    ]
+    (row,) = analyse(study_of(fits)).tests.itertuples()
+    assert np.isnan(row.p) and "variance" in row.note
+
+
+@given(st.integers(0, 30), st.integers(0, 30), st.integers(1, 30))
+@settings(max_examples=20)
+def test_a_single_split_gets_mcnemars_exact_test(only_a, only_b, both):
+    right = {"B": np.repeat([0, 1, 1], [only_a, only_b, both]), "A": np.repeat([1, 0, 1], [only_a, only_b, both])}
+    scheme = SplitScheme.decode("split:66:1")
+    fits = [Fit("d", name, split_scheme=scheme, predictions=hard(0 * row + 1, row)) for name, row in right.items()]
+    (row,) = analyse(study_of(fits)).tests.itertuples()
+    expected = stats.binomtest(only_a, only_a + only_b).pvalue if only_a + only_b else 1
+    assert (row.test, row.statistic, row.p) == ("mcnemar", min(only_a, only_b), approx(expected))
+
+
+def test_an_accuracy_on_one_test_set_has_wilsons_interval():
+    expected = stats.binomtest(13, 14).proportion_ci(0.9, "wilson")
+    assert accuracy_interval(100 * 13 / 14, 14, 0.1)[1:] == approx(100 * np.array(expected))
 
 
 @pytest.mark.parametrize(("one", "other"), [("cv:3:1", "cv:3:2"), ("", "")])
 def test_folds_that_are_not_known_to_be_the_same_are_never_paired(one, other):
     fits = folds_of("d", "B", [70, 80, 75], folds=one) + folds_of("d", "A", [90, 95, 99], folds=other)
     analysis = analyse(study_of(fits))
-    assert analysis.headline.t_tests is None
-    assert "not known to be the same" in analysis.notes[0]
+    assert analysis.tests.empty and not analysis.standings.tested
 
 
-def test_a_single_split_has_no_test():
+def test_a_single_split_without_predictions_has_no_test():
     fits = folds_of("d", "B", [70], folds="split:66:1") + folds_of("d", "A", [90], folds="split:66:1")
     assert analyse(study_of(fits)).tests.empty
 
@@ -92,7 +125,7 @@ def test_without_row_counts_the_correction_comes_from_the_number_of_folds_or_the
         return analyse(study_of(folds_of("d", "B", [7, 8, 6], **fields) + folds_of("d", "A", [9] * 3, **fields))).tests
 
     assert tests(n_train=None, n_test=None).statistic.tolist() == approx([2 / np.sqrt(1 / 3 + 1 / 2)])
-    assert tests(n_train=None, n_test=None, folds="abc").empty
+    assert tests(n_train=None, n_test=None, folds="abc").p.isna().all()
 
 
 def test_a_source_with_more_repeats_is_paired_on_the_shared_ones_and_makes_no_gap():
@@ -100,4 +133,4 @@ def test_a_source_with_more_repeats_is_paired_on_the_shared_ones_and_makes_no_ga
     learners = [LearnerInfo("B", "c45", "B"), LearnerInfo("A", "weka", "A", source="old.arff")]
     analysis = analyse(study_of(fits, learners=learners))
     (row,) = analysis.tests.itertuples()
-    assert (analysis.gaps, row.n, row.difference, row.note[-1]) == ([], 3, 1, "3")
+    assert (analysis.cells.gaps, row.n, row.difference, row.note[-1]) == ([], 3, 1, "3")

@@ -3,13 +3,13 @@ from math import nan
 import pytest
 from pytest import approx
 
-from runner.analysis.comparison import analyse
 from runner.analysis.published import on_our_datasets, parse_published, resolve
 from runner.datasets.sources.builtin import UCI
 from runner.errors import InputError
 from runner.papers.multidn_2008.slides import slide_table
+from runner.report.context import ReportContext
 from runner.report.document import Paragraph, walk
-from runner.report.sections.published import published_sections
+from runner.report.sections.published import SECTION
 from runner.study import DatasetInfo, LearnerInfo
 from tests.analysis.studies import folds_of, grid, study_of, tables_of
 
@@ -71,7 +71,7 @@ def test_the_shipped_figures_give_the_averages_that_the_slides_print():
 def test_rows_are_matched_by_name_then_relation_and_never_in_doubt():
     table = parse_published("d,NB\nSpam-Base,1\npima_diabetes,2\nshared,3\nA,4\na,5\n", "t.csv").values
     relations = {"a": "", "diabetes": "pima_diabetes", "spambase": "", "x": "shared", "y": "shared"}
-    datasets = [DatasetInfo(*each) for each in relations.items()]
+    datasets = [DatasetInfo(name, relation=relation) for name, relation in relations.items()]
     assert on_our_datasets(table, datasets)["NB"].to_dict() == {"a": 5, "diabetes": 2, "spambase": 1}
 
 
@@ -84,7 +84,7 @@ def sections_for(text):
         for fit in folds_of(dataset, learner.name, [level + number] * 2)
     ]
     study = study_of(fits, learners=learners, published={"papers/t.csv": text})
-    return published_sections(study, analyse(study))
+    return SECTION.build(ReportContext(study))
 
 
 @pytest.mark.parametrize("text", [CLEAN, "dataset,NB,Their method\niris,0.955,0.96\nvote,0.9025,\n"])
@@ -102,6 +102,6 @@ def test_a_table_of_other_learners_stands_beside_our_entries():
     assert tables_of(sections_for("d,Theirs\nzoo,60\n"))["published-t.csv"][0] == ["zoo", "60.00", "50.00", "52.00"]
 
 
-def test_a_table_of_other_datasets_gets_a_warning():
+def test_a_table_of_other_datasets_is_named_as_such():
     (paragraph,) = (each for each in walk(sections_for("d,NB\nwine,60\n")) if isinstance(each, Paragraph))
-    assert paragraph.tone == "warning" and "wine" in paragraph.text
+    assert "wine" in paragraph.text

@@ -8,7 +8,7 @@ from pytest import approx
 from scipy import stats
 
 from runner.analysis.ranks import friedman
-from runner.analysis.signed_rank import bayesian_signed_rank, hodges_lehmann, mean_difference, wilcoxon
+from runner.analysis.signed_rank import bayesian_signed_rank, hodges_lehmann, wilcoxon
 
 # Hollander and Wolfe's depression scores, the example of R's wilcox.test.
 DEPRESSION = np.array([1.83, 0.50, 1.62, 2.48, 1.68, 1.88, 1.55, 3.06, 1.30]) - np.array(
@@ -37,9 +37,16 @@ def test_friedman_equals_scipy_with_ties(seed, k, n):
     assert (ours.chi2, ours.p) == approx(tuple(stats.friedmanchisquare(*table.T)))
 
 
-def test_the_mean_has_students_interval():
-    expected = stats.ttest_1samp(DEPRESSION, 0).confidence_interval(0.9)
-    assert mean_difference(DEPRESSION, 0.1) == approx((DEPRESSION.mean(), *expected))
+def test_the_estimate_leaves_out_ties_as_the_test_does():
+    differences = np.r_[np.zeros(20), np.arange(1.0, 9)]
+    assert wilcoxon(differences).p < 0.05 and hodges_lehmann(differences, 0.05).low > 0
+    assert hodges_lehmann(np.zeros(7), 0.05).value == 0
+
+
+@pytest.mark.parametrize(("n", "decided"), [(3, False), (6, True)])
+def test_the_bayesian_test_decides_nothing_on_few_datasets(n, decided):
+    found = bayesian_signed_rank(np.full(n, 0.1), 1.0)
+    assert (found.equivalent > 0.95, found.decides(found.equivalent)) == (True, decided)
 
 
 @pytest.mark.parametrize("n", [6, 9, 40, 250])
@@ -52,7 +59,7 @@ def test_the_medians_interval_holds_the_shifts_that_the_test_accepts(n):
 
 
 def test_five_datasets_have_no_distribution_free_interval():
-    assert hodges_lehmann(np.arange(5.0), 0.05) == approx((2, np.nan, np.nan), nan_ok=True)
+    assert hodges_lehmann(np.arange(1.0, 6), 0.05) == approx((3, np.nan, np.nan), nan_ok=True)
 
 
 @pytest.mark.parametrize("rope", [0.2, 0.45])
@@ -63,11 +70,11 @@ def test_the_bayesian_test_equals_a_plain_version(rope):
     regions = (averages > rope, np.abs(averages) < rope, averages < -rope)
     winners = np.argmax([np.einsum("di,ij,dj->d", weights, region * 1.0, weights) for region in regions], axis=0)
     ours = bayesian_signed_rank(DEPRESSION, rope)
-    assert ours == approx(np.bincount(winners, minlength=3) / 40_000, abs=0.012)
+    assert ours[:3] == approx(np.bincount(winners, minlength=3) / 40_000, abs=0.012)
     assert bayesian_signed_rank(DEPRESSION[::-1], rope) == ours
-    assert bayesian_signed_rank(-DEPRESSION, rope) == approx(ours[::-1], abs=0.015)
+    assert bayesian_signed_rank(-DEPRESSION, rope)[:3] == approx(ours[2::-1], abs=0.015)
 
 
 def test_equal_learners_are_equivalent_and_without_a_rope_neither_is_favoured():
-    assert bayesian_signed_rank(np.zeros(10), 1.0) == (0, 1, 0)
-    assert bayesian_signed_rank(np.zeros(10), 0.0) == (0.5, 0, 0.5)
+    assert bayesian_signed_rank(np.zeros(10), 1.0)[:3] == (0, 1, 0)
+    assert bayesian_signed_rank(np.zeros(10), 0.0)[:3] == (0.5, 0, 0.5)

@@ -8,12 +8,13 @@ import pytest
 from pytest import approx
 
 from runner.analysis.comparison import analyse
+from runner.analysis.pairs import holm
 from runner.analysis.ranks import indistinct_groups, nemenyi_q
-from runner.analysis.signed_rank import holm, wilcoxon
+from runner.analysis.signed_rank import wilcoxon
 from runner.datasets.arff.reader import parse_arff
 from runner.datasets.to_table import to_problem
 from runner.errors import InputError
-from runner.metrics.classification import score
+from runner.metrics import score
 from runner.resampling.folds import make_splits
 from runner.settings import ReportOptions
 from runner.study import DatasetInfo, Fit, Predictions
@@ -38,7 +39,7 @@ def only_test(a, b=None):
 
 
 def ranking_of(columns, **options):
-    return analyse(score_table(columns, **options)).headline.rankings[0]
+    return analyse(score_table(columns, **options)).headline.rankings[None]
 
 
 @pytest.mark.parametrize("n", [1, 6, 20, 60])
@@ -87,7 +88,7 @@ def test_two_classifiers_get_wilcoxon_only():
 
 def test_everything_tied():
     ranking = ranking_of({name: [0.5, 0.7, 0.9] for name in "ABCD"})
-    assert (ranking.friedman.p, ranking.friedman.f_p, ranking.significant, ranking.nemenyi) == (1, 1, False, None)
+    assert (ranking.friedman.p, ranking.friedman.f_p, ranking.significant) == (1, 1, False)
     assert ranking.mean_ranks.tolist() == [2.5] * 4
 
 
@@ -112,7 +113,7 @@ def test_the_same_order_everywhere():
 
 def test_friedman_rejects_while_no_pair_differs():
     analysis = analyse(score_table(M))
-    ranking, nemenyi = analysis.headline.rankings[0], analysis.tests.query("test == 'nemenyi'")
+    ranking, nemenyi = analysis.headline.rankings[None], analysis.tests.query("test == 'nemenyi'")
     assert ranking.critical_difference == close(1.353136)
     assert dict(zip(nemenyi.b + nemenyi.a, nemenyi.p, strict=True)) == close(
         {"AB": 0.750634, "AC": 0.054501, "BC": 0.250915}
@@ -155,7 +156,7 @@ def test_pooled_or_averaged(aggregate, expected):
     fits = [Fit("d", "ZeroR", fold=i + 1, predictions=hard(y, 0 * y)) for i, y in enumerate(ten_folds(9, 5))]
     analysis = analyse(study_of(fits, options=ReportOptions(aggregate=aggregate)))
     assert analysis.headline.scores.values.loc["d", "ZeroR"] == close(expected)
-    assert analysis.pooled == (["d"] if aggregate == "pooled" else [])
+    assert analysis.headline.scores.pooled == (["d"] if aggregate == "pooled" else [])
 
 
 def test_undefined_in_a_fold():
@@ -166,7 +167,7 @@ def test_undefined_in_a_fold():
     study = study_of(fits, [DatasetInfo("d", classes=["a", "b"])], options=ReportOptions(metrics=["auc"]))
     auc = analyse(study).headline
     assert auc.scores.values.loc["d", "L"] == 1
-    assert "undefined in 1 of 2 folds" in auc.notes[0]
+    assert auc.scores.undefined.loc["d", "L"] == 1
 
 
 @pytest.mark.parametrize(

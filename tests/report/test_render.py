@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 from runner.report.document import Bullets, Cell, Code, Details, Document, Figure, Paragraph, Section, Table
 from runner.report.files.folder import replace_files
 from runner.report.formats import p_cell, p_value
-from runner.report.names import safe_names, learner_labels
+from runner.report.names import learner_labels, safe_names
 from runner.report.render.catalogue import Catalogue
 from runner.report.render.latex import format_table
 from runner.report.render.latex_text import escape

@@ -76,6 +76,8 @@ def _sizes(report: ReportContext, main: Standings) -> Iterator[str]:
         return
     rival = next((name for name in main.order if name != main.subject), None)
     place = "the best of the others" if report.analysis.subject else "which comes second"
+    if main.ranking.friedman and not report.analysis.subject:
+        place = "which has the second-best mean rank"
     where, subject = capital(report.where(datasets)), labels[main.subject]
     if headline.relative and len(datasets) > 1:
         if rival:

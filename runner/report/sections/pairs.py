@@ -154,6 +154,7 @@ def matrix_figure(report: ReportContext, measure: Measure, family: Family) -> li
         duels[order.index(pair.a), order.index(pair.b)] = Duel(pair.record[0], pair.record[2], p, verdict)
     caption = sentences(
         f"Every pair of {len(order)} learners by {measure.label} ({report.test_name('wilcoxon', len(pairs))}).",
+        len(measure.rankings) > 1 and "A learner with several settings takes part with the first of them.",
         len(order) <= MOST_WITH_FIGURES and "A cell gives the datasets that the row's learner wins and loses, and p.",
         f"▲ and ▼: the row's learner is significantly better and worse (α = {report.alpha:g}).",
     )

@@ -1,9 +1,8 @@
 from dataclasses import replace
 
-from runner.analysis.comparison import analyse
-from runner.papers.multidn_2008.reuse_tables import multidn_sections, scarce_answers
 from runner.report.context import ReportContext
-from runner.report.document import Paragraph, walk
+from runner.report.outline import outline
+from runner.settings import ReportOptions
 from tests.analysis.studies import folds_of, grid, study_of, tables_of
 
 LEARNERS = grid("DN", test=["bic", "g2"], reuse=["none", "first"])
@@ -20,33 +19,34 @@ def reuse_study(learners=LEARNERS, shares=(100.0,), n_datasets=8):
             for share in shares:
                 accuracy = 70 + number + (reuses and share < 50) - 2 * g2
                 fits += folds_of(f"d{number}", learner.name, [accuracy] * 2, share=share, **costs)
-    return study_of(fits, learners=learners)
+    return study_of(fits, learners=learners, options=ReportOptions(effect_of="reuse"))
 
 
 def sections(study):
-    return multidn_sections(study, analyse(study))
+    return outline(ReportContext(study)).sections
 
 
-def test_savings_are_ratios_of_totals():
-    tables = tables_of(sections(reuse_study()))
-    assert tables["savings-DN with BIC"] == tables["savings-DN with G²"]
-    assert tables["savings-DN with BIC"][1] == [
-        "First", "150", "-29.4%", "450", "-29.4%", "1.000", "150.00", "-29.4%", "1.000",
+def test_savings_are_ratios_of_totals_per_network_and_per_fit():
+    study = reuse_study()
+    study.datasets[0].classes = list("abcde")
+    assert tables_of(sections(study))["savings-DN with BIC"][1] == [
+        "first", "150", "300", "-11.1%", "450", "-29.4%", "1/7/0", "1.000", "150.00", "-29.4%", "1/7/0", "1.000",
     ]  # fmt: skip
 
 
-def test_a_significant_cost_shows_its_direction_when_the_total_goes_the_other_way():
-    study = reuse_study(LEARNERS[:2], n_datasets=20)
+def test_the_opening_says_whether_reuse_saves_work():
+    study = reuse_study(LEARNERS[:2])
+    assert "not shown to save" in sections(study)[0].blocks[0].lead
     for fit in study.fits:
-        if fit.learner == LEARNERS[1].name and fit.dataset != "d0":
-            fit.fit_seconds += 0.001
-    *_, change, p = tables_of(sections(study))["savings-DN with BIC"][1]
-    assert change.startswith("-") and p.endswith("‡")
+        if fit.learner == LEARNERS[1].name:
+            fit.details = {"complexity": 200}
+    answer, explanation, *_ = sections(study)[0].blocks
+    assert "it saves" in answer.lead and "-68.6%" in answer.text and "Markov blanket" in explanation.text
 
 
 def test_one_independence_test_against_the_other_per_strategy():
     rows = tables_of(sections(reuse_study()))["independence-tests-DN-BIC-G²"]
-    assert rows[1] == ["First", "73.50", "71.50", "-2.00", "0/0/8", "0.016", "0.0%", "0.0%"]
+    assert rows[1] == ["DN (g2, first)", "73.50", "71.50", "-2.00", "0/0/8", "0.016", "0.0%", "0.0%"]
 
 
 def test_a_failed_fit_leaves_its_dataset_out_of_every_row():
@@ -59,23 +59,18 @@ def test_a_failed_fit_leaves_its_dataset_out_of_every_row():
 
 
 def test_learning_curves_tell_at_which_shares_reuse_helps():
-    found = sections(study := reuse_study(LEARNERS[:2], shares=(10.0, 50.0, 100.0)))
-    assert [row[2:] for row in tables_of(found)["scarce-data-DN with BIC"]] == [
-        ["+1.00†", "0.023"],
-        ["0.00", "1.000"],
-        ["0.00", "1.000"],
-    ]
-    (answer,) = (block.text for block in walk(found) if isinstance(block, Paragraph))
-    assert answer.startswith("It helps significantly with First at 10%.")
-    assert answer.endswith("95% interval for its mean difference lies between 0.00 and +1.00.")
-    assert [each.text for each in scarce_answers(ReportContext(study, analyse(study)))] == [answer]
+    opening = sections(reuse_study(LEARNERS[:2], shares=(10.0, 50.0, 100.0)))[0]
+    rows = tables_of([opening])["scarce-data-DN with BIC"]
+    assert [row[2:] for row in rows] == [["+1.00", "0.023"], ["0.00", "1.000"], ["0.00", "1.000"]]
+    assert "first at 10%" in opening.blocks[0].text and "first at 50%" not in opening.blocks[0].text
 
 
 def test_one_dataset_gets_its_tables_but_no_finding():
     found = sections(reuse_study(LEARNERS[:2], shares=(10.0, 100.0), n_datasets=1))
-    assert tables_of(found)["savings-DN with BIC"][1][2] == "-50.0%"
-    assert next(block.text for block in walk(found) if isinstance(block, Paragraph)).startswith("This run does not")
+    assert tables_of(found)["savings-DN with BIC"][1][3] == "-50.0%"
+    assert "does not show" in found[0].blocks[0].lead
 
 
-def test_without_a_reference_there_is_no_section():
-    assert sections(reuse_study(grid("DN", reuse=["first", "union"]))) == []
+def test_without_a_reference_there_are_no_tables_of_reuse():
+    names = tables_of(sections(reuse_study(grid("DN", reuse=["first", "union"]))))
+    assert "effect of reuse" in names and not any(name.startswith(("savings", "robustness")) for name in names)
