@@ -71,8 +71,9 @@ def finish(result: "Result") -> int:
     lines += [f"  {count} × {failure}" for failure, count in list(failures.items())[:_FAILURES_SHOWN]]
     if len(failures) > _FAILURES_SHOWN:
         lines.append("  … and others, which the report lists.")
-    tasks = [*result.study.all_fits, *(task for mining in result.study.minings for task in mining.results)]
-    if any(task.status in ("failed", "timeout") for task in tasks):
+    study = result.study
+    statuses = {fit.status for fit in study.all_fits} | {task.status for each in study.minings for task in each.results}
+    if statuses & {"failed", "timeout"}:
         lines.append("Failed ones run again with --retry-failed.")
     print(*lines, sep="\n", file=sys.stderr)
     return 1

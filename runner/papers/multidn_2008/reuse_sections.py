@@ -12,7 +12,7 @@ from runner.report.document import Block, Cell, Paragraph, Table, Value
 from runner.report.formats import number_cell
 from runner.report.names import entry_label, variant_label
 from runner.report.sections.setting import effect_blocks, setting_tests, total_change
-from runner.report.sections.tables import RECORD, Column, record_cell, table_of
+from runner.report.sections.tables import RECORD, Column, adjusted_p, record_cell, table_of
 from runner.words import listing, sentences
 
 _WHAT_IS_REUSED = Paragraph(
@@ -79,7 +79,7 @@ def _savings_table(report: ReportContext, grid: ReuseGrid, means: pd.DataFrame, 
 
     def tests(name: str, group: str) -> list[Column]:
         pairs = [grid.pairs(efforts.get(name)).get(strategy) for strategy in means.index]
-        p_cells = [pair and report.p_cell(pair.p_adjusted) for pair in pairs]
+        p_cells = [adjusted_p(report, pair) for pair in pairs]
         return [Column(RECORD, [*map(record_cell, pairs)], group), Column("p", p_cells, group)]
 
     columns = [
@@ -119,7 +119,7 @@ def _robustness_table(report: ReportContext, grid: ReuseGrid) -> Table:
     footer: list[list[Value]] = [
         row("Mean", table.dropna().mean()),
         [RECORD, *map(record_cell, tests)],
-        ["p", *(pair and report.p_cell(pair.p_adjusted) for pair in tests)],
+        ["p", *(adjusted_p(report, pair) for pair in tests)],
     ]
     caption = sentences(
         f"{scale.heading} of {_label(grid)} without reuse, and each strategy's difference from it"
@@ -179,9 +179,11 @@ def _scarce_table(report: ReportContext, grid: ReuseGrid, tests: list[tuple[floa
     for strategy, name in grid.strategies.items():
         pairs = [by_point.get((share, name)) for share in curves.scores]
         columns.append(
-            Column("Difference", [pair and scale.cell(pair.difference, signed=True) for pair in pairs], strategy)
+            Column(
+                "Difference", [scale.cell(pair.difference, signed=True) if pair else None for pair in pairs], strategy
+            )
         )
-        columns.append(Column("p", [pair and report.p_cell(pair.p_adjusted) for pair in pairs], strategy))
+        columns.append(Column("p", [adjusted_p(report, pair) for pair in pairs], strategy))
     caption = (
         f"{scale.heading} of {_label(grid)} without reuse {report.where(curves.datasets)}, and each strategy's "
         f"difference from it, by the share of the training rows used{report.protocol(headline)}. p is from "

@@ -18,7 +18,7 @@ from runner.report.formats import number_cells
 from runner.report.registry import SectionSpec
 from runner.report.sections.pairs import differences_figure
 from runner.report.sections.ranks import rank_diagram
-from runner.report.sections.tables import RECORD, Column, record_cell, table_of
+from runner.report.sections.tables import RECORD, Column, adjusted_p, record_cell, table_of
 from runner.words import capital, count, listing, sentences
 
 _RELATIVE_FORM = {"rmse": "rrse", "mae": "rae"}
@@ -191,7 +191,7 @@ def _summary(report: ReportContext, main: Standings) -> Table:
     columns += scores[1:]
     pairs, group = [main.pairs.get(name) for name in order], f"Against {report.labels[main.subject]}"
     columns.append(Column(RECORD, records := [record_cell(pair) for pair in pairs], group))
-    columns.append(Column("p", [pair and report.p_cell(pair.p_adjusted) for pair in pairs], group))
+    columns.append(Column("p", [adjusted_p(report, pair) for pair in pairs], group))
     if any(records):
         key.append(f"{RECORD} counts datasets.")
     if main.test:

@@ -14,7 +14,7 @@ from runner.report.registry import SectionSpec
 from runner.report.scale import PERCENT
 from runner.report.sections.learners import too_few_datasets
 from runner.report.sections.pairs import differences_figure
-from runner.report.sections.tables import RECORD, Column, record_cell, table_of
+from runner.report.sections.tables import RECORD, Column, adjusted_p, record_cell, table_of
 from runner.words import capital, count, listing, sentences
 
 
@@ -118,7 +118,7 @@ def _table(report: ReportContext, pairs: list[Pair]) -> Table:
             group,
         ),
         Column(RECORD, [record_cell(pair) for pair in rows], group),
-        Column("p", [pair and report.p_cell(pair.p_adjusted) for pair in rows], group),
+        Column("p", [adjusted_p(report, pair) for pair in rows], group),
     ]
     for effort in efforts:
         changes = [pair and total_change(effort, pair.a, pair.b) for pair in rows]

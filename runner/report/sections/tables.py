@@ -33,6 +33,10 @@ def record_cell(pair: Pair | None) -> Cell | None:
     return Cell(f"{won}/{tied}/{lost}", float(won - lost))
 
 
+def adjusted_p(report: ReportContext, pair: Pair | None) -> Cell | None:
+    return report.p_cell(pair.p_adjusted) if pair else None
+
+
 def learner_columns(report: ReportContext, learners: list[str]) -> tuple[list[str], list[str]]:
     """Give learners their column headings and groups: a grid's variants stand under their entry's name."""
     entries = by_entry([report.learners[name] for name in learners])
