@@ -16,7 +16,7 @@ from runner.datasets.dataset import plain_rows
 from runner.datasets.reading import read_data
 from runner.datasets.summary import suspicions
 
-R_FILES = sorted((Path(__file__).parents[1] / "fixtures" / "reading" / "r").glob("write.*"))
+R_FILES = sorted((Path(__file__).parents[2] / "fixtures" / "reading" / "r").glob("write.*"))
 CLEAN = "age,mass,town,ill\n31,61.5,Köln,yes\n45,,Bonn,no\n52,1234.25,Köln,no\n"
 ROWS = [[31, 61.5, "Köln", "yes"], [45, None, "Bonn", "no"], [52, 1234.25, "Köln", "no"]]
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")

@@ -22,7 +22,7 @@ from runner.datasets.summary import as_json
 from runner.datasets.text import read_text
 from runner.errors import InputError
 
-CASES = Path(__file__).parents[1] / "fixtures" / "reading" / "arff"
+CASES = Path(__file__).parents[2] / "fixtures" / "reading" / "arff"
 FILES = {path.name.partition(".")[0]: path for path in sorted(CASES.glob("*.arff*"))}
 GOOD = [name for name in FILES if not name.startswith("bad_")]
 CAUSES = {
