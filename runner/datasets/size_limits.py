@@ -10,7 +10,9 @@ def _refusal(source: str, excess: str, key: str) -> InputError:
 
 def check_cells(cells: int, source: str, limits: Limits) -> None:
     if cells > limits.cells:
-        raise _refusal(source, f"more than {limits.cells:,} cells (rows × attributes)", "cells")
+        raise _refusal(
+            source, f"more than {limits.cells:,} cells (rows × attributes, or the stored cells of sparse data)", "cells"
+        )
 
 
 def check_bytes(size: int, source: str, limits: Limits) -> None:

@@ -19,7 +19,7 @@ from runner.settings import DEFAULT_LIMITS, Limits
 
 ZIP_MAGIC = b"PK\x03\x04"
 UNZIP_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 _BZIP2_MAGIC = re.compile(rb"BZh[1-9]1AY&SY")
 
 
@@ -79,21 +79,26 @@ def _open_content(path: Path, source: str, stack: ExitStack) -> Any:
 
 def decode(data: bytes, source: str, encoding: str | None = None) -> str:
     """Text in the given encoding, or else in UTF-8, UTF-16 or Windows-1252."""
+    return decode_and_name(data, source, encoding)[0]
+
+
+def decode_and_name(data: bytes, source: str, encoding: str | None = None) -> tuple[str, str | None]:
+    """As `decode`, with the name of the encoding that was found, if none was given."""
     if encoding:
         try:
-            return data.decode(encoding).removeprefix("\ufeff")
+            return data.decode(encoding).removeprefix("\ufeff"), None
         except LookupError:
             raise InputError(f'{source}: "{encoding}" is not a known encoding') from None
         except UnicodeError as error:
             line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
             raise InputError(f"{source}, line {line}: the text is not in the encoding {encoding}") from None
-    # With no sample to judge by, the first encoding that fits wins; by its letters, UTF-8 can pass for Windows-1252.
-    match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None or str(match).count("\0", 0, 1000) > 4:
+    # The first encoding that fits must win. Left to judge by the letters, the library takes some UTF-8 for cp1252.
+    match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=[*_ENCODINGS], preemptive_behaviour=False).best()
+    if match is None:
         raise InputError(
             f"{source}: not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8, or set the dataset's `encoding`"
         )
-    return str(match)
+    return str(match), _ENCODINGS.get(match.encoding)
 
 
 def unify_line_ends(text: str) -> str:
@@ -112,8 +117,8 @@ def blocks(text: str, start: int = 0, size: int = 1 << 21) -> Iterator[str]:
         start = end
 
 
-def quoted(value: object) -> str:
+def quoted(value: object, most: int = 60) -> str:
     """A user's value for a message: in quotes, on one line and cut short."""
     text = str(value)
-    shown = "".join(character if character.isprintable() else repr(character)[1:-1] for character in text[:60])
-    return f'"{shown}…"' if len(text) > 60 else f'"{shown}"'
+    shown = "".join(character if character.isprintable() else repr(character)[1:-1] for character in text[:most])
+    return f'"{shown}…"' if len(text) > most else f'"{shown}"'

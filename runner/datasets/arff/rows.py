@@ -8,11 +8,13 @@ import csv
 import io
 import math
 import re
-from collections.abc import Callable, Sequence
+from array import array
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from runner.datasets.arff.dates import DatePattern
 from runner.datasets.arff.tokens import (
@@ -25,7 +27,8 @@ from runner.datasets.arff.tokens import (
     split_line,
     unquote,
 )
-from runner.datasets.dataset import Attribute, plain_rows
+from runner.datasets.dataset import Attribute, Dataset, column_of, plain_rows
+from runner.datasets.sparse import OBJECT_TYPES, SparseDataset
 from runner.datasets.text import blocks, quoted, unify_line_ends
 from runner.errors import suggest
 
@@ -34,7 +37,7 @@ _ENDLESS = 1 << 26
 """A block of more characters ends in one endless line, which is not worth copying."""
 _COMMENT_LINE = re.compile(r"\n%.*")
 # Before 3.1, pandas' default conversion can be wrong in the last bit.
-_EXACT_FLOATS: dict[str, Any] = {"float_precision": "round_trip"} if pd.__version__ < "3.1" else {}
+EXACT_FLOATS: dict[str, Any] = {"float_precision": "round_trip"} if pd.__version__ < "3.1" else {}
 
 
 class _Column:
@@ -55,6 +58,8 @@ class _Column:
         if known is not None:
             return known
         name, kind = self.attribute.name, self.attribute.type
+        if kind == "numeric" and token.isascii() and token.replace(".", "", 1).isdecimal():  # the usual case, quickly
+            return float(token)
         if token in BRACES:
             raise LineError(f"found {token} where a value of {quoted(name)} should be")
         text = unquote(token)
@@ -76,14 +81,9 @@ class _Column:
         return self._codes[text]
 
     def finish(self, numbers: np.ndarray) -> Any:
-        kind = self.attribute.type
-        if kind == "numeric":
-            return numbers
-        if kind == "date":
-            return numbers.astype("datetime64[ms]")
-        codes = np.where(np.isnan(numbers), -1, numbers).astype(np.int64)
-        if kind == "nominal":
-            return pd.Categorical.from_codes(codes, list(self.attribute.values), validate=False)
+        if self.attribute.type not in OBJECT_TYPES:
+            return column_of(self.attribute, numbers)
+        codes = np.nan_to_num(numbers, nan=-1).astype(np.int64)
         return pd.Series([self._objects[code] if code >= 0 else None for code in codes.tolist()], dtype=object)
 
 
@@ -92,6 +92,7 @@ class RowReader:
 
     def __init__(self, attributes: Sequence[Attribute], keel: bool, claim_cells: Callable[[int], None]) -> None:
         self._columns = [_Column(attribute, keel, claim_cells) for attribute in attributes]
+        self._attributes = list(attributes)
         self._omitted = np.array([column.omitted for column in self._columns])
         self._claim_cells = claim_cells
         spaced = keel and any(" " in label for attribute in attributes for label in attribute.values)
@@ -99,8 +100,8 @@ class RowReader:
         self.line = 0
         """The line ends passed since the start: where the fault is, after a LineError."""
 
-    def read(self, text: str, start: int = 0, fast: bool = True) -> tuple[pd.DataFrame, np.ndarray]:
-        """The rows from ``start`` on, and their weights."""
+    def read(self, text: str, start: int = 0, fast: bool = True) -> Dataset:
+        """The rows from ``start`` on, with their weights."""
         width = len(self._columns)
         capacity = sum(map(_count_rows, blocks(text, start)))
         self._claim_cells(capacity * width)
@@ -115,47 +116,57 @@ class RowReader:
             filled += count
             start += len(block)
         columns = {column.attribute.name: column.finish(matrix[:filled, j]) for j, column in enumerate(self._columns)}
-        return pd.DataFrame(columns, copy=False), weights[:filled]
+        return Dataset("", self._attributes, pd.DataFrame(columns, copy=False), _unless_all_one(weights[:filled]))
+
+    def read_sparse(self, text: str, start: int) -> Dataset:
+        """As `read`, storing only the cells that the file writes."""
+        indices, values, ends, weights = array("i"), array("d"), array("q", [0]), array("d")
+        self._claim_cells(sum(map(_count_rows, blocks(text, start))))
+        for block in blocks(text, start):
+            for positions, numbers, weight in self._token_rows(block):
+                self._claim_cells(max(len(numbers) - 1, 0))  # one cell of each row is claimed above
+                indices.extend(positions)
+                values.extend(numbers)
+                ends.append(len(values))
+                weights.append(weight)
+        shape = len(weights), len(self._columns)
+        matrix = sparse.csr_array((np.asarray(values), np.asarray(indices), np.asarray(ends)), shape=shape)
+        objects = {}
+        for j, column in enumerate(self._columns):
+            if column.attribute.type in OBJECT_TYPES:
+                self._claim_cells(len(weights))
+                stored, codes = np.flatnonzero(matrix.indices == j), np.full(len(weights), np.nan)
+                codes[np.searchsorted(matrix.indptr, stored, side="right") - 1] = matrix.data[stored]
+                objects[column.attribute.name] = column.finish(codes)
+                matrix.data[stored] = 0
+        dataset = SparseDataset("", self._attributes, matrix, objects)
+        dataset.weights = _unless_all_one(np.asarray(weights))
+        return dataset
 
     def read_bag(self, text: str) -> list[list[Any]]:
-        return plain_rows(self.read(unify_line_ends(text), fast=False)[0])
+        return plain_rows(self.read(unify_line_ends(text), fast=False).frame)
 
     def _read_tokens(self, block: str, matrix: np.ndarray, weights: np.ndarray) -> int:
-        count, width = 0, len(self._columns)
-        for line in block.removesuffix("\n").split("\n"):
-            if line and (tokens := split_line(line, self._token, at_most=2 * width + 9)):
-                rest = self._sparse(tokens, matrix[count]) if tokens[0] == "{" else self._dense(tokens, matrix[count])
-                if rest:
-                    weights[count] = _weight(rest)
-                count += 1
-            self.line += 1
+        count = 0
+        for positions, numbers, weight in self._token_rows(block):
+            if isinstance(positions, range):
+                matrix[count] = numbers
+            else:
+                matrix[count] = self._omitted
+                matrix[count, positions] = numbers
+            weights[count] = weight
+            count += 1
         return count
 
-    def _dense(self, tokens: list[str], row: np.ndarray) -> list[str]:
-        width = len(self._columns)
-        found = tokens.index("{") if "{" in tokens else len(tokens)
-        if found != width:
-            hint = "a missing value is written ?" if found < width else "a value with spaces or commas needs quotes"
-            if found < width and any(";" in token for token in tokens):
-                hint = "values are separated by commas, not semicolons"
-            raise LineError(f"expected {width} values but found {found}; {hint}")
-        row[:] = [column.number(token) for column, token in zip(self._columns, tokens, strict=False)]
-        return tokens[width:]
-
-    def _sparse(self, tokens: list[str], row: np.ndarray) -> list[str]:
-        if "}" not in tokens or (end := tokens.index("}")) % 2 == 0:
-            raise LineError("a sparse row is pairs of an index and a value, closed by }")
-        row[:] = self._omitted
-        previous = -1
-        for written, token in zip(map(unquote, tokens[1:end:2]), tokens[2:end:2], strict=True):
-            index = int(written) if len(written) < 12 and written.removeprefix("+").isdecimal() else -1
-            if not 0 <= index < len(row):
-                raise LineError(f"the sparse index {quoted(written)} is not one of 0 to {len(row) - 1}")
-            if index <= previous:
-                raise LineError(f"sparse indices must rise, but {index} follows {previous}")
-            row[index] = self._columns[index].number(token)
-            previous = index
-        return tokens[end + 1 :]
+    def _token_rows(self, block: str) -> Iterator[tuple[Sequence[int], list[float], float]]:
+        """For each row, the positions of the cells that it writes, their numbers, and its weight."""
+        columns = self._columns
+        for line in block.removesuffix("\n").split("\n"):
+            if line and (tokens := split_line(line, self._token, at_most=2 * len(columns) + 9)):
+                positions, cells, rest = (_split_sparse if tokens[0] == "{" else _split_dense)(tokens, len(columns))
+                numbers = [columns[j].number(token) for j, token in zip(positions, cells, strict=True)]
+                yield positions, numbers, _weight(rest) if rest else 1.0
+            self.line += 1
 
     def _read_plain(self, block: str, matrix: np.ndarray) -> int | None:
         """Reads a block in which every comma-separated field is exactly one valid token; otherwise returns None.
@@ -184,7 +195,7 @@ class RowReader:
                 na_values=["?"],
                 keep_default_na=False,
                 low_memory=False,
-                **_EXACT_FLOATS,
+                **EXACT_FLOATS,
             )
             count = len(fields) - 1
             if commas != len(fields) * (width - 1):  # pandas refuses a long row, but pads a short one
@@ -195,6 +206,36 @@ class RowReader:
         except ValueError:
             return None
         return None if np.isinf(matrix[:count]).any() else count  # pandas takes "inf", which Weka does not
+
+
+def _split_dense(tokens: list[str], width: int) -> tuple[Sequence[int], list[str], list[str]]:
+    """The positions of a row's cells, their tokens, and the tokens that follow the row."""
+    found = tokens.index("{") if "{" in tokens else len(tokens)
+    if found != width:
+        hint = "a missing value is written ?" if found < width else "a value with spaces or commas needs quotes"
+        if found < width and any(";" in token for token in tokens):
+            hint = "values are separated by commas, not semicolons"
+        raise LineError(f"expected {width} values but found {found}; {hint}")
+    return range(width), tokens[:width], tokens[width:]
+
+
+def _split_sparse(tokens: list[str], width: int) -> tuple[Sequence[int], list[str], list[str]]:
+    if "}" not in tokens or (end := tokens.index("}")) % 2 == 0:
+        raise LineError("a sparse row is pairs of an index and a value, closed by }")
+    positions, previous = [], -1
+    for token in tokens[1:end:2]:
+        digits = token if token.isdecimal() else unquote(token).removeprefix("+")
+        index = int(digits) if len(digits) < 12 and digits.isdecimal() else -1
+        if not 0 <= index < width:
+            raise LineError(f"the sparse index {quoted(unquote(token))} is not one of 0 to {width - 1}")
+        if index <= previous:
+            raise LineError(f"sparse indices must rise, but {index} follows {previous}")
+        positions.append(previous := index)
+    return positions, tokens[2:end:2], tokens[end + 1 :]
+
+
+def _unless_all_one(weights: np.ndarray) -> np.ndarray | None:
+    return weights if (weights != 1).any() else None
 
 
 def _through_tokens(column: _Column, fields: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import tempfile
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from platformdirs import user_cache_path
 
 from runner.datasets.size_limits import check_bytes
 from runner.datasets.sources.file_names import is_url
+from runner.datasets.text import quoted
 from runner.errors import InputError
 from runner.settings import Limits
 
@@ -21,6 +23,11 @@ CACHE_VARIABLE = "ARFF_RUNNER_CACHE"
 OPENML_VARIABLE = "ARFF_RUNNER_OPENML"
 OPENML_SERVER = "https://www.openml.org"
 TIMEOUT_SECONDS = 30
+RETRY_SECONDS: tuple[float, ...] = (1, 2, 4)
+"""The pause before each further try."""
+_BUSY_STATUSES = (408, 429, 500, 502, 503, 504)
+_OPENML_BUSY = "107"
+"""OpenML's code for a failed connection to its database, which it sends with the status 412."""
 _WEB_PAGE = re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE)
 
 
@@ -30,7 +37,11 @@ class OpenmlDataset:
     targets: list[str]
     ignored: list[str]
     """The row identifier, and the columns that its uploader excludes from modelling."""
-    status: str
+    warnings: list[str]
+
+
+class _PassingError(InputError):
+    """A download failed in a way that may pass, so it is worth another try."""
 
 
 def download(url: str, source: str, limits: Limits, check: Callable[[Path], object] | None = None) -> Path:
@@ -43,13 +54,22 @@ def download(url: str, source: str, limits: Limits, check: Callable[[Path], obje
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
             partial = Path(scratch) / "partial"
-            _fetch(url, partial, source, limits)
+            _fetch_with_retries(url, partial, source, limits)
             if check:
                 check(partial)
             partial.replace(path)
     except OSError as error:
         raise InputError(f"{source}: cannot save it in {folder}: {error.strerror}; set {CACHE_VARIABLE}") from None
     return path
+
+
+def _fetch_with_retries(url: str, path: Path, source: str, limits: Limits) -> None:
+    for pause in RETRY_SECONDS:
+        try:
+            return _fetch(url, path, source, limits)
+        except _PassingError:
+            time.sleep(pause)
+    return _fetch(url, path, source, limits)
 
 
 def _fetch(url: str, path: Path, source: str, limits: Limits) -> None:
@@ -59,8 +79,11 @@ def _fetch(url: str, path: Path, source: str, limits: Limits) -> None:
         with requests.get(url, stream=True, timeout=TIMEOUT_SECONDS) as response, path.open("wb") as file:
             chunks = response.iter_content(1 << 16)
             if response.status_code != 200:
-                detail = _openml_error(next(chunks, b"")) or response.reason
-                raise InputError(f"{source}: the server answered {response.status_code}: {detail}")
+                code, detail = _openml_error(next(chunks, b""))
+                failure = (
+                    _PassingError if response.status_code in _BUSY_STATUSES or code == _OPENML_BUSY else InputError
+                )
+                raise failure(f"{source}: the server answered {response.status_code}: {detail or response.reason}")
             for chunk in chunks:
                 if not file.tell() and _WEB_PAGE.match(chunk):
                     raise InputError(f"{source}: the server sent a web page; use the address of the raw file")
@@ -78,14 +101,15 @@ def _fetch(url: str, path: Path, source: str, limits: Limits) -> None:
             requests.exceptions.ChunkedEncodingError: "the connection broke off",
         }
         cause = next((text for kind, text in causes.items() if isinstance(error, kind)), str(error))
-        raise InputError(f"{source}: the download failed: {cause}") from None
+        may_pass = type(error) in (requests.ConnectionError, requests.exceptions.ChunkedEncodingError)
+        raise (_PassingError if may_pass else InputError)(f"{source}: the download failed: {cause}") from None
 
 
-def _openml_error(body: bytes) -> str:
-    try:
-        return str(json.loads(body)["error"]["message"])[:200]
-    except (ValueError, LookupError, TypeError, RecursionError):
-        return ""
+def _openml_error(body: bytes) -> tuple[str, str]:
+    """The code and the message of an error that OpenML sends as JSON or XML."""
+    text = body.decode(errors="replace")
+    code, message = (re.search(rf'(?:"{key}"\s*:\s*"?|<oml:{key}>)([^"<,}}]*)', text) for key in ("code", "message"))
+    return code[1].strip() if code else "", message[1][:200] if message else ""
 
 
 def fetch_openml(source: str, limits: Limits) -> OpenmlDataset:
@@ -122,8 +146,17 @@ def fetch_openml(source: str, limits: Limits) -> OpenmlDataset:
         path=path,
         targets=_names(description.get("default_target_attribute")),
         ignored=_names(description.get("row_id_attribute")) + _names(description.get("ignore_attribute")),
-        status=str(description.get("status", "active")),
+        warnings=_doubts(description),
     )
+
+
+def _doubts(description: dict[str, Any]) -> list[str]:
+    status = description.get("status", "active")
+    doubts = [] if status == "active" else [f"OpenML marks this dataset as {quoted(status)}."]
+    for key, what in (("error", "an error"), ("warning", "a warning")):
+        if text := description.get(key):
+            doubts.append(f"OpenML has recorded {what} for this dataset: {quoted(text, most=300)}.")
+    return doubts
 
 
 def _names(field: object) -> list[str]:

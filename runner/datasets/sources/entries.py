@@ -2,17 +2,20 @@
 
 import glob
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
-from runner.datasets.dataset import Dataset
-from runner.datasets.sources.assembly import DataFile, assemble
+from runner.datasets.dataset import Attribute, Dataset
+from runner.datasets.sources.assembly import DataFile, assemble, assemble_frame
 from runner.datasets.sources.builtin import BUILTIN, UCI
 from runner.datasets.sources.downloads import download, fetch_openml
 from runner.datasets.sources.file_names import common_stem, extension, is_url, split_pair, stem
 from runner.datasets.spec import DatasetSpec
 from runner.datasets.text import no_such_file, quoted
 from runner.errors import InputError, suggest
+from runner.paths import resolve_path
 from runner.settings import DEFAULT_LIMITS, Limits
+from runner.words import listing
 
 FOLD = "{fold}"
 
@@ -29,10 +32,11 @@ def expand(specs: list[DatasetSpec], base: Path) -> tuple[list[DatasetSpec], lis
     for spec in specs:
         try:
             found = _expand_one(spec, base, warnings)
-        except _AbsentError as error:
+        except _AbsentError:
             if not spec.optional:
                 raise
-            notes.append(f"The optional dataset {quoted(_name(spec))} is skipped: {str(error).partition(';')[0]}.")
+            place = listing(_paths(spec))
+            notes.append(f"The optional dataset {quoted(_name(spec))} is skipped. To include it, provide {place}.")
             continue
         for one in found:
             if other := named.get(one.name):
@@ -44,11 +48,15 @@ def expand(specs: list[DatasetSpec], base: Path) -> tuple[list[DatasetSpec], lis
     return list(named.values()), notes, warnings
 
 
-def load(spec: DatasetSpec, base: Path, limits: Limits = DEFAULT_LIMITS) -> Dataset:
-    """Read one dataset, with paths relative to ``base``, and apply its keys."""
-    paths = _paths(spec) if spec.path else _split_files(spec, base)
-    dataset = assemble([_locate(path, base, limits) for path in paths], spec, limits)
-    dataset.name = _name(spec)
+def load(spec: DatasetSpec, base: Path, limits: Limits = DEFAULT_LIMITS, expected: Sequence[Attribute] = ()) -> Dataset:
+    """Read one dataset, with paths relative to ``base``, and apply its keys. `read_like` explains ``expected``."""
+    paths = _split_files(spec, base) if spec.train else _paths(spec)
+    if spec.frame is not None:
+        dataset = assemble_frame(spec, _name(spec), limits)
+    else:
+        files = [_locate(path, base, limits) for path in paths]
+        dataset = assemble(files, spec, limits, {attribute.name: attribute for attribute in expected})
+    dataset.name, dataset.shipped = _name(spec), len(paths) == 1 and paths[0].startswith("builtin:")
     if spec.path and not (dataset.labels or spec.targets) and (pair := split_pair(paths)):
         dataset.warnings.append(
             f"{pair[0]} and {pair[1]} look like a given split, and joining them mixes their rows: scores will not "
@@ -59,6 +67,10 @@ def load(spec: DatasetSpec, base: Path, limits: Limits = DEFAULT_LIMITS) -> Data
 
 def _paths(spec: DatasetSpec) -> list[str]:
     """The paths as written."""
+    if spec.frame is not None:
+        if spec.path or spec.train or spec.test:
+            raise InputError(f"the dataset {quoted(spec.name or 'frame')} has both `frame` and a file; keep one")
+        return ["frame"]
     if spec.path and spec.train is None and spec.test is None:
         paths = [spec.path] if isinstance(spec.path, str) else spec.path
         if any(FOLD in path for path in paths):
@@ -78,6 +90,8 @@ def _name(spec: DatasetSpec) -> str:
 
 def _expand_one(spec: DatasetSpec, base: Path, warnings: list[str]) -> list[DatasetSpec]:
     written = _paths(spec)
+    if spec.frame is not None:
+        return [spec.model_copy(update={"name": _name(spec)})]
     if not spec.path:
         for path in _split_files(spec, base):
             if _matches(path, base) != [path]:
@@ -105,11 +119,8 @@ def _is_local(path: str) -> bool:
     return not (is_url(path) or path.startswith(("builtin:", "openml:")))
 
 
-def _on_disk(path: str, base: Path) -> Path:
-    return base / (Path.home() / path[2:] if path.startswith("~/") else path)
-
-
 def _glob(pattern: str, base: Path) -> list[str]:
+    pattern = pattern.replace("\\", "/")
     if pattern.startswith("~/"):
         pattern = glob.escape(str(Path.home())) + pattern[1:]
     found = glob.glob(pattern, root_dir=base, recursive=True)  # noqa: PTH207 (Path.glob refuses absolute patterns)
@@ -122,10 +133,10 @@ def _matches(path: str, base: Path) -> list[str]:
         return [f"builtin:{name}" for name in UCI]
     if path.startswith("builtin:"):
         _builtin(path)
-    if not _is_local(path) or _on_disk(path, base).exists():
+    if not _is_local(path) or resolve_path(path, base).exists():
         return [path]
     if not re.search(r"[*?\[]", path):
-        raise _AbsentError(str(no_such_file(_on_disk(path, base), path)))
+        raise _AbsentError(str(no_such_file(resolve_path(path, base), path)))
     # Mulan's label files and Excel's lock files lie beside the data.
     found = [match for match in _glob(path, base) if extension(match) != ".xml" and not stem(match).startswith("~$")]
     if not found:
@@ -149,7 +160,7 @@ def _split_files(spec: DatasetSpec, base: Path) -> list[str]:
         )
     paths = [pattern.replace(FOLD, fold) for fold in folds for pattern in patterns]
     for path in paths:
-        if _is_local(path) and not _on_disk(path, base).is_file():
+        if _is_local(path) and not resolve_path(path, base).is_file():
             raise InputError(f"{path}: no such file, though the other side of its fold is there")
     return paths
 
@@ -157,7 +168,7 @@ def _split_files(spec: DatasetSpec, base: Path) -> list[str]:
 def _folds(pattern: str, base: Path) -> list[str]:
     if FOLD not in pattern or not _is_local(pattern):
         return []
-    first, *rest = _on_disk(pattern, base.absolute()).as_posix().split(FOLD)
+    first, *rest = resolve_path(pattern, base.absolute()).as_posix().split(FOLD)
     regex = re.compile(re.escape(first) + "([0-9]+)" + r"(?:\1)".join(map(re.escape, rest)))
     found = _glob("*".join(map(glob.escape, [first, *rest])), base)
     return [match[1] for path in found if (match := regex.fullmatch(path))]
@@ -170,7 +181,8 @@ def _builtin(path: str) -> DataFile:
     if name not in BUILTIN:
         raise InputError(f"{path}: no shipped dataset has this name; {suggest(name, [*BUILTIN, 'uci'])}")
     shipped = BUILTIN[name]
-    return DataFile(shipped.path, path, [shipped.class_name] if shipped.class_name else [], list(shipped.drop))
+    targets = [shipped.class_name] if shipped.class_name else []
+    return DataFile(path=shipped.path, source=path, targets=targets, ignored=list(shipped.drop))
 
 
 def _locate(path: str, base: Path, limits: Limits) -> DataFile:
@@ -178,6 +190,7 @@ def _locate(path: str, base: Path, limits: Limits) -> DataFile:
         return _builtin(path)
     if path.startswith("openml:"):
         found = fetch_openml(path, limits)
-        warnings = [] if found.status == "active" else [f"OpenML marks this dataset as {quoted(found.status)}."]
-        return DataFile(found.path, path, found.targets, found.ignored, warnings)
-    return DataFile(download(path, path, limits) if is_url(path) else _on_disk(path, base), path)
+        return DataFile(
+            path=found.path, source=path, targets=found.targets, ignored=found.ignored, warnings=found.warnings
+        )
+    return DataFile(path=download(path, path, limits) if is_url(path) else resolve_path(path, base), source=path)

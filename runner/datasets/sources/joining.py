@@ -1,58 +1,84 @@
 """Several files as one dataset: joined, or as the sides of given splits."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
 
-from runner.datasets.dataset import Attribute, Dataset, Split
+from runner.datasets.dataset import Attribute, Dataset, Split, column_of
+from runner.datasets.sparse import OBJECT_TYPES
 from runner.datasets.text import quoted
 from runner.errors import InputError
+from runner.words import listing
 
 
-def check_same_header(first: list[Attribute], other: list[Attribute], first_source: str, source: str) -> None:
-    for position, (expected, found) in enumerate(zip_longest(first, other), 1):
-        if expected != found:
-            raise InputError(
-                f"{source}: its header differs from that of {first_source}: {_difference(position, expected, found)}"
-            )
+def check_same_columns(names: Sequence[Collection[str]], sources: Sequence[str]) -> None:
+    """Refuse files whose columns have other names than those of the first. Their order may differ."""
+    for own, source in zip(names, sources, strict=True):
+        for one, other, where in ((own, set(names[0]), "here"), (names[0], set(own), "there")):
+            if extra := [name for name in one if name not in other]:
+                raise InputError(
+                    f"{source}: its header differs from that of {sources[0]}: {quoted(extra[0])} is only {where}"
+                )
 
 
-def _difference(position: int, expected: Attribute | None, found: Attribute | None) -> str:
-    if not expected or not found or expected.name != found.name:
-        here, there = (quoted(attribute.name) if attribute else "absent" for attribute in (found, expected))
-        return f"attribute {position} is {here} here and {there} there"
-    name = quoted(found.name)
-    if expected.type != found.type:
-        return f"{name} is {found.type} here and {expected.type} there"
-    for one, another, where in ((found, expected, "here"), (expected, found, "there")):
-        if extra := sorted(set(one.values) - set(another.values)):
-            return f"{name} has the value {quoted(extra[0])} only {where}; declare the same values in both"
-    return f"{name} declares its values in another order" if found.values else f"{name} holds other attributes"
+def join(parts: list[Dataset], sources: list[str], trained: Collection[str] = ()) -> Dataset:
+    """The rows of all parts, in order. Columns and labels are matched by name.
 
-
-def join(parts: list[Dataset], sources: list[str]) -> Dataset:
-    """The rows of all parts, in order."""
+    The columns in ``trained`` keep the first part's labels, and other labels become missing values, as they do in
+    Weka's InputMappedClassifier. Any other column has the labels of all parts.
+    """
     first = parts[0]
     if len(parts) == 1:
         return first
+    check_same_columns([part.names for part in parts], sources)
     for part, source in zip(parts, sources, strict=True):
-        check_same_header(first.attributes, part.attributes, sources[0], source)
         if part.class_name != first.class_name:
             raise InputError(f"{source}: its header differs from that of {sources[0]}: @outputs names another class")
-    weights = np.concatenate([np.ones(len(part.frame)) if part.weights is None else part.weights for part in parts])
-    frame = pd.concat([part.frame for part in parts], ignore_index=True)
-    return replace(first, frame=frame, weights=weights if (weights != 1).any() else None)
+        if part.names != first.names:
+            part.keep_columns(first.names)
+    declarations = zip(*(part.attributes for part in parts), strict=True)
+    differing = [_merged(same, parts, sources, trained) for same in declarations if len(set(same)) > 1]
+    for part, source in zip(parts, sources, strict=True):
+        before = {one.name: part.column(one.name).count() for one in differing}
+        part.set_columns((one, conformed(part.column(one.name), one)) for one in differing)
+        if lost := [quoted(name) for name, count in before.items() if part.column(name).count() < count]:
+            first.notes.append(f"Labels of {listing(lost)} that only {source} declares count as missing values.")
+    if differing:
+        names = listing(quoted(one.name) for one in differing)
+        first.notes.append(f"The files declare {names} differently; their labels are matched by name.")
+    weights = np.concatenate([np.ones(part.n_rows) if part.weights is None else part.weights for part in parts])
+    first.append_rows(parts[1:])
+    first.weights = weights if (weights != 1).any() else None
+    return first
 
 
-def row_contents(frame: pd.DataFrame) -> np.ndarray:
-    """A number per row, the same for equal rows, counting from 0 in order of appearance."""
-    contents = np.zeros(len(frame), np.int64)
-    for _, column in frame.items():
-        codes, distinct = pd.factorize(column.map(repr) if column.dtype == object else column)
-        contents = pd.factorize(contents * (len(distinct) + 1) + codes + 1)[0]
-    return contents
+def conformed(column: pd.Series, attribute: Attribute) -> pd.Series:
+    """The column with the attribute's labels, by name. A column without any value takes the attribute's type."""
+    if not column.count():
+        return missing_column(attribute, len(column))
+    return column.cat.set_categories(list(attribute.values)) if attribute.type == "nominal" else column
+
+
+def missing_column(attribute: Attribute, n_rows: int) -> pd.Series:
+    if attribute.type in OBJECT_TYPES:
+        return pd.Series([None] * n_rows, dtype=object)
+    return pd.Series(column_of(attribute, np.full(n_rows, np.nan)))
+
+
+def _merged(same: Sequence[Attribute], parts: list[Dataset], sources: list[str], trained: Collection[str]) -> Attribute:
+    """One declaration for a column that the parts declare differently."""
+    first = same[0]
+    for one, part, source in zip(same, parts, sources, strict=True):
+        if (one.type, one.children) != (first.type, first.children) and part.column(one.name).count():
+            difference = (
+                "holds other attributes" if one.type == first.type else f"is {one.type} here and {first.type} there"
+            )
+            raise InputError(f"{source}: its header differs from that of {sources[0]}: {quoted(one.name)} {difference}")
+    if first.name in trained or first.type != "nominal":
+        return first
+    return replace(first, values=tuple(dict.fromkeys(label for one in same for label in one.values)))
 
 
 def keep_given_splits(dataset: Dataset, sizes: list[int]) -> None:
@@ -60,20 +86,14 @@ def keep_given_splits(dataset: Dataset, sizes: list[int]) -> None:
 
     Ready-made folds repeat each row in every fold, so with several folds each row is kept once.
     """
-    files = np.split(np.arange(len(dataset.frame)), np.cumsum(sizes)[:-1])
+    files = np.split(np.arange(dataset.n_rows), np.cumsum(sizes)[:-1])
     pairs = list(zip(files[::2], files[1::2], strict=True))
-    contents = row_contents(dataset.frame)
-    seen = sum(np.isin(contents[test], contents[train]).sum() for train, test in pairs)
-    if seen > sum(sizes[1::2]) / 2:
-        dataset.warnings.append(
-            f"{seen:,} of the {sum(sizes[1::2]):,} test rows also occur in their training file, which flatters scores."
-        )
     if len(pairs) > 1:
+        hashes = dataset.row_hashes(dataset.names)
         if dataset.weights is not None:
-            contents = row_contents(pd.DataFrame({"row": contents, "weight": dataset.weights}))
-        kept, rows = _each_row_once(contents, pairs)
-        dataset.frame = dataset.frame.iloc[kept].reset_index(drop=True)
-        dataset.weights = None if dataset.weights is None else dataset.weights[kept]
+            hashes += pd.util.hash_array(dataset.weights)
+        kept, rows = _each_row_once(pd.factorize(hashes)[0], pairs)
+        dataset.keep_rows(kept)
         pairs = [(rows[train], rows[test]) for train, test in pairs]
     dataset.given = [Split(1, fold, train, test) for fold, (train, test) in enumerate(pairs, 1)]
 

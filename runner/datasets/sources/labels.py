@@ -16,7 +16,7 @@ _MULAN_ROOT = re.compile(r"<(\w+:)?labels[\s>]")
 
 def find_labels(dataset: Dataset, path: Path, limits: Limits) -> list[str] | None:
     """Labels in the file's order. Mulan's XML wins, since filters leave a stale ``-C`` in the relation's name."""
-    names = list(dataset.frame.columns)
+    names = dataset.names
     for name in dict.fromkeys([stem(path.name), without_side(stem(path.name))]):
         xml = path.with_name(f"{name}.xml")
         if xml.is_file() and _MULAN_ROOT.search(text := read_text(xml, limits=limits)):

@@ -6,8 +6,9 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from runner.datasets.arff.dates import DatePattern
-from runner.datasets.spreadsheet.layout import MISSING_WORDS, Table
+from runner.datasets.arff.dates import EARLIEST_TWO_DIGIT_YEAR, DatePattern
+from runner.datasets.spreadsheet.layout import MISSING_WORDS
+from runner.datasets.spreadsheet.sheet import Cells, Sheet
 from runner.datasets.text import quoted
 from runner.errors import InputError
 
@@ -16,63 +17,62 @@ _DAYS = [
     "yyyy-M-d", "yyyy/M/d", "yyyy.M.d", "d.M.yyyy", "d.M.yy", "d/M/yyyy", "M/d/yyyy", "d-M-yyyy", "M-d-yyyy",
     "d/M/yy", "M/d/yy", "d-M-yy", "M-d-yy", "yy-M-d", "d MMM yyyy", "d-MMM-yyyy", "d-MMM-yy", "MMM d, yyyy",
 ]  # fmt: skip
-_TIMES = ["", " H:mm", " H:mm:ss", " H:mm:ss.SSS", " h:mm a", " h:mm:ss a", " H:mmX", " H:mm:ssX", " H:mm:ss.SSSX"]
+"""In Java's letters, as the ``dates`` key takes them."""
+_STRFTIME = {"yyyy": "%Y", "yy": "%y", "MMM": "%b", "M": "%m", "d": "%d"}
+_TIME = re.compile(r"[ T](?=\d\d?:\d\d[\d:.]*+ ?(?i:[ap]m|z|utc|gmt|[-+][\d:]+)?$)")
+_MONTH_ENDING = re.compile(r"(?i)(?<=\b[a-z]{3})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)\b")
 
 
-def read_dates(table: Table, name: str, cells: np.ndarray, pattern: str | None = None) -> np.ndarray | None:
-    """The column as datetime64, or None if no pattern is given and most cells fit no usual one."""
-    codes, found = pd.factorize(
-        np.array([None if cell.lower() in MISSING_WORDS else cell for cell in cells.tolist()], object)
-    )
-    distinct = found.tolist()
+def read_dates(sheet: Sheet, name: str, cells: Cells, pattern: str | None = None) -> np.ndarray | None:
+    """The column as datetime64, or None if no pattern is given and most cells fit no usual form."""
+    is_known = np.array([cell.lower() not in MISSING_WORDS for cell in cells.texts])
     try:
-        readings = {pattern: _parse(distinct, [DatePattern(pattern)])} if pattern else _usual_readings(distinct)
+        readings = {pattern: _by_pattern(cells.texts, pattern)} if pattern else _usual_readings(cells.texts)
     except ValueError as error:
-        raise InputError(f"{table.sources[0][1]}: `dates` of {quoted(name)}: {error}") from None
-    failures = {form: int(np.isnan(values).sum()) for form, values in readings.items()}
-    best = min(failures, key=failures.__getitem__, default=None)
-    if best is None or (not pattern and failures[best] > len(distinct) / 2):
+        raise InputError(f"{sheet.sources[0][1]}: `dates` of {quoted(name)}: {error}") from None
+    failed = {form: np.isnat(values) & is_known for form, values in readings.items()}
+    best = min(failed, key=lambda form: failed[form].sum(), default=None)
+    if best is None or (not pattern and failed[best].sum() > is_known.sum() / 2):
         return None
-
-    def refusal(is_wrong: np.ndarray, reason: str) -> InputError:
-        row = int(np.argmax(codes == is_wrong.argmax()))
-        return InputError(f"{table.where(row)}: {quoted(cells[row])} in {quoted(name)} {reason}")
-
-    if failures[best]:
-        raise refusal(
-            np.isnan(readings[best]), f"is not a date of the form {best}; correct it or list it under `missing`"
+    if failed[best].any():
+        raise InputError(
+            f"{sheet.first_cell(name, cells, failed[best])} is not a date of the form {best}; "
+            "correct it or list it under `missing`"
         )
     for form, values in readings.items():
-        if not failures[form] and (differ := values != readings[best]).any():
-            key = f'dates = {{ {quoted(name)} = "{best}" }}'
-            raise refusal(
-                differ, f"may be {best} or {form}; write dates as 2024-12-31, or add a dataset key like {key}"
+        if not failed[form].any() and (differ := (values != readings[best]) & is_known).any():
+            raise InputError(
+                f"{sheet.first_cell(name, cells, differ)} may be {best} or {form}; write dates as 2024-12-31, "
+                f'or add a dataset key like dates = {{ {quoted(name)} = "{best}" }}'
             )
-    return np.append(readings[best], np.nan)[codes].astype("datetime64[ms]")
+    return readings[best][cells.codes]
 
 
-def _usual_readings(cells: list[str]) -> dict[str, np.ndarray]:
-    """The milliseconds by each order of day, month and year that fits one of the first cells."""
-    cells = [_plain_time(cell) for cell in cells]
-    forms = {day: [DatePattern(day + time) for time in _TIMES] for day in _DAYS}
-    return {
-        day: _parse(cells, patterns)
-        for day, patterns in forms.items()
-        if not np.isnan(_parse(cells[:20], patterns)).all()
-    }
+def _by_pattern(texts: list[str], pattern: str) -> np.ndarray:
+    reader, milliseconds = DatePattern(pattern), np.full(len(texts), np.nan)
+    for position, text in enumerate(texts):
+        with suppress(ValueError):
+            milliseconds[position] = reader.milliseconds(text, whole=True)
+    return milliseconds.astype("datetime64[ms]")
 
 
-def _plain_time(cell: str) -> str:
-    """With a space for ISO's T, and three digits in a fraction of a second."""
-    cell = re.sub(r"(?<=\d)T(?=\d)", " ", cell)
-    return re.sub(r"(?<=:\d\d)\.(\d+)", lambda match: "." + match[1].ljust(3, "0")[:3], cell)
+def _usual_readings(texts: list[str]) -> dict[str, np.ndarray]:
+    """The dates by each order of day, month and year that fits one of the first cells. A zone is turned into UTC."""
+    pieces = [_TIME.split(text, maxsplit=1) for text in texts]
+    days = Cells.of(np.array([day if DATE_START.match(day) else "" for day, *_ in pieces], object))
+    times = Cells.of(np.array([f"1970-01-01 {piece[1] if piece[1:] else '0:00'}" for piece in pieces], object))
+    time_of_day = (_parse(times.texts, "mixed") - np.datetime64(0, "ms"))[times.codes]
+    written = [_MONTH_ENDING.sub("", day) for day in days.texts]
+    readings = {}
+    for form in _DAYS:
+        directives = re.sub("y+|M+|d", lambda letters: _STRFTIME[letters[0]], form)
+        if not np.isnat(_parse(written[:20], directives)).all():
+            readings[form] = _parse(written, directives)[days.codes] + time_of_day
+    return readings
 
 
-def _parse(cells: list[str], patterns: list[DatePattern]) -> np.ndarray:
-    """Milliseconds since 1970 by the first pattern that fits, or NaN."""
-    values = np.full(len(cells), np.nan)
-    for pattern in patterns:
-        for position in np.flatnonzero(np.isnan(values)).tolist():
-            with suppress(ValueError):
-                values[position] = pattern.milliseconds(cells[position], whole=True)
-    return values
+def _parse(texts: list[str], directives: str) -> np.ndarray:
+    dates = pd.to_datetime(texts, format=directives, errors="coerce", utc=True).tz_localize(None)
+    if "%y" in directives:
+        dates = dates.where(dates.year < EARLIEST_TWO_DIGIT_YEAR + 100, dates - pd.DateOffset(years=100))
+    return dates.to_numpy().astype("datetime64[ms]")

@@ -4,16 +4,17 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from itertools import chain, islice, pairwise
 
 import numpy as np
 
 from runner.datasets.size_limits import check_cells
 from runner.datasets.spreadsheet.csv_rows import Row
+from runner.datasets.spreadsheet.sheet import Cells, Sheet
 from runner.datasets.text import quoted
 from runner.errors import InputError
 from runner.settings import Limits
+from runner.words import listing
 
 MISSING_WORDS = frozenset(
     ["", "?", "na", "n/a", "n.a.", "nan", "nat", "null", "<na>", "#n/a", "#nv", "#null!", "-", "--", "–", "—", "."]
@@ -24,31 +25,8 @@ _NUMERAL = re.compile(r"[-+−]?[.,]?\d[\d.,\s'/:T-]*(?:[eE][-+]?\d+)?%?")
 _UNIT = re.compile(r"[(\[].*[)\]]|-?")
 
 
-@dataclass
-class Table:
-    """Cells as text, trimmed, a row per observation."""
-
-    names: list[str]
-    """An unnamed first column, as pandas and R write for their index, has the name ""."""
-    cells: np.ndarray
-    lines: np.ndarray
-    sources: list[tuple[int, str]]
-    """Each file's first row, and its name."""
-    separator: str = ""
-    notes: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-
-    def where(self, row: int) -> str:
-        """The file and line of a row, to start a message with."""
-        source = next(source for start, source in reversed(self.sources) if start <= row)
-        return f"{source}, line {self.lines[row]}"
-
-    def keep_rows(self, rows: np.ndarray | slice) -> None:
-        self.cells, self.lines = self.cells[rows], self.lines[rows]
-
-
-def find_table(rows: Iterator[Row], source: str, separator: str, header: bool | None, limits: Limits) -> Table:
-    """``header`` says whether the table's first row holds names; None leaves that to its content."""
+def find_table(rows: Iterator[Row], source: str, separator: str, header: bool | None, limits: Limits) -> Sheet:
+    """Find the table. ``header`` says whether the table's first row holds names; None leaves that to its content."""
     filled = (row for row in rows if "".join(row[1]).strip() and not row[1][0].startswith("```"))
     sample = [(line, [cell.strip() for cell in cells]) for line, cells in islice(filled, 200)]
     if not sample:
@@ -61,27 +39,36 @@ def find_table(rows: Iterator[Row], source: str, separator: str, header: bool | 
         first = first[1:]
     width = min(len(first), max(_extent(cells) for cells in [first, *(cells for _, cells in below)]))
     remarks = sample[:top]
-    table = _collect(_less_remarks(chain([(line, first)], below, filled), remarks, width), width, source, limits)
-    table.separator = separator
-    has_names = header or (header is None and not _starts_with_data(table.cells))
-    while not has_names and top and _is_thin_row(sample[top - 1][1], table.cells):
+    notes: list[str] = []
+    warnings: list[str] = []
+    table = _less_remarks(chain([(line, first)], below, filled), remarks, width)
+    if separator == "\t":
+        table = _filled_up(table, width, source, warnings)
+    cells, lines = _collect(table, width, source, limits)
+    has_names = header or (header is None and not _starts_with_data(cells))
+    while not has_names and top and _is_thin_row(sample[top - 1][1], cells):
         top -= 1
-        line, cells = remarks.pop(top)
-        table.cells = np.concatenate([np.array([cells[:width]], _TEXT), table.cells])
-        table.lines = np.append(line, table.lines)
+        line, thin = remarks.pop(top)
+        cells, lines = np.concatenate([np.array([thin[:width]], _TEXT), cells]), np.append(line, lines)
     if remarks:
-        shown = ", ".join(f"line {line} {quoted(' '.join(filter(None, cells)))}" for line, cells in remarks[:5])
-        table.notes.append(f"Skipped, as not part of the table: {shown}{' and more' * (len(remarks) > 5)}.")
+        shown = [f"line {line} {quoted(' '.join(filter(None, texts)))}" for line, texts in remarks]
+        notes.append(f"Skipped, as not part of the table: {listing(shown, most=5)}.")
     if has_names:
-        _take_names(table, source)
-        return table
-    table.names = [f"column{number}" for number in range(1, width + 1)]
-    if header is None:
-        table.warnings.append(
-            f"Line {line} of {source} looks like data, so the columns are named column1, column2 and so on. "
-            "Set `header` to true if it holds names, or to false if it does not."
-        )
-    return table
+        is_data = ~_header_rows(cells)
+        if (skipped := lines[~is_data][1:]).size:
+            notes.append(f"Skipped, as units or a repeated header: line {listing(map(str, skipped))} of {source}.")
+        columns = _named_columns(cells[0].tolist(), cells[is_data], f"{source}, line {lines[0]}")
+        lines = lines[is_data]
+    else:
+        columns = {f"column{j}": Cells.of(column.astype(object)) for j, column in enumerate(cells.T, 1)}
+        if header is None:
+            warnings.append(
+                f"Line {line} of {source} looks like data, so the columns are named column1, column2 and so on. "
+                "Set `header` to true if it holds names, or to false if it does not."
+            )
+    return Sheet(
+        columns=columns, lines=lines, sources=[(0, source)], separator=separator, notes=notes, warnings=warnings
+    )
 
 
 def _extent(cells: list[str]) -> int:
@@ -166,7 +153,22 @@ def _less_remarks(rows: Iterator[Row], remarks: list[Row], width: int) -> Iterat
     remarks += held
 
 
-def _collect(rows: Iterator[Row], width: int, source: str, limits: Limits) -> Table:
+def _filled_up(rows: Iterator[Row], width: int, source: str, warnings: list[str]) -> Iterator[Row]:
+    """Give short rows their empty last cells back: editors trim the tabs at the end of a line."""
+    short = []
+    for line, cells in rows:
+        if len(cells) < width:
+            short.append(str(line))
+        yield line, cells + [""] * (width - len(cells))
+    if short:
+        warnings.append(
+            f"{source} has fewer than {width} values on line {listing(short)}. The last ones are read as missing, "
+            "as if an editor had trimmed their tabs."
+        )
+
+
+def _collect(rows: Iterator[Row], width: int, source: str, limits: Limits) -> tuple[np.ndarray, np.ndarray]:
+    """The trimmed cells as a matrix of text, and each row's line."""
     chunks: list[np.ndarray] = []
     lines: list[int] = []
     while chunk := list(islice(rows, 100_000 // width + 1)):
@@ -174,14 +176,14 @@ def _collect(rows: Iterator[Row], width: int, source: str, limits: Limits) -> Ta
         check_cells((len(lines) - 1) * width, source, limits)
         for line, cells in chunk:
             if len(cells) != width and (len(cells) < width or _extent(cells) > width):
-                found = (
-                    len(cells) if len(cells) < width else f"{_extent(cells)}; a value with the separator needs quotes"
-                )
+                found = f"{len(cells)}; an empty value still needs its separator"
+                if len(cells) > width:
+                    found = f"{_extent(cells)}; a value with the separator needs double quotes"
                 raise InputError(
                     f"{source}, line {line}: expected {width} values, as on line {lines[0]}, but found {found}"
                 )
         chunks.append(np.strings.strip(np.array([cells[:width] for _, cells in chunk], _TEXT)))
-    return Table([], np.concatenate(chunks), np.array(lines), [(0, source)])
+    return np.concatenate(chunks), np.array(lines)
 
 
 def _starts_with_data(cells: np.ndarray) -> bool:
@@ -204,24 +206,26 @@ def _starts_with_data(cells: np.ndarray) -> bool:
     return bool(numbers) and numbers != pandas_names
 
 
-def _take_names(table: Table, source: str) -> None:
-    where = table.where(0)
-    names = [unicodedata.normalize("NFC", " ".join(name.split())) for name in table.cells[0].tolist()]
-    skipped = (table.cells == table.cells[0]).all(axis=1) & (not any(map(_NUMERAL.fullmatch, names)))
-    skipped[0] = True
-    if len(skipped) > 2 and all(map(_UNIT.fullmatch, table.cells[1].tolist())):
-        recurs = (table.cells[2:] == table.cells[1]).any(axis=0)
-        skipped[1] = not (recurs & (np.strings.str_len(table.cells[1]) > 1)).any()
-    if (lines := table.lines[skipped][1:]).size:
-        shown = ", ".join(map(str, lines[:10]))
-        table.notes.append(f"Skipped, as units or a repeated header: line {shown} of {source}.")
-    table.keep_rows(~skipped if lines.size else slice(1, None))
-    kept = [j for j, name in enumerate(names) if name or (table.cells[:, j] != "").any()]
-    if unnamed := [j for j in kept[1:] if not names[j]]:
-        raise InputError(f"{where}: column {unnamed[0] + 1} has values but no name")
-    table.names = [names[j] for j in kept]
-    if len(kept) < len(names):
-        table.cells = table.cells[:, kept]
-    name, count = Counter(table.names).most_common(1)[0]
-    if count > 1:
-        raise InputError(f"{where}: two columns are named {quoted(name)}; if this line is data, set header = false")
+def _header_rows(cells: np.ndarray) -> np.ndarray:
+    """Mark the first row, its repeats, and a row of units below it."""
+    marked = (cells == cells[0]).all(axis=1) & (not any(map(_NUMERAL.fullmatch, cells[0].tolist())))
+    marked[0] = True
+    if len(cells) > 2 and all(map(_UNIT.fullmatch, cells[1].tolist())):
+        recurs = (cells[2:] == cells[1]).any(axis=0)
+        marked[1] = not (recurs & (np.strings.str_len(cells[1]) > 1)).any()
+    return marked
+
+
+def _named_columns(header: list[str], cells: np.ndarray, where: str) -> dict[str, Cells]:
+    """The columns by name, less those that have neither a name nor values."""
+    columns: dict[str, Cells] = {}
+    for number, (written, column) in enumerate(zip(header, cells.T, strict=True), 1):
+        name = unicodedata.normalize("NFC", " ".join(written.split()))
+        if not name and (column == "").all():
+            continue
+        if not name and columns:
+            raise InputError(f"{where}: column {number} has values but no name")
+        if name in columns:
+            raise InputError(f"{where}: two columns are named {quoted(name)}; if this line is data, set header = false")
+        columns[name] = Cells.of(column.astype(object))
+    return columns

@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
@@ -22,23 +23,32 @@ _NEVER_READ = ("xl/theme/", "xl/drawings/", "xl/charts/", "customXml/")
 
 
 def sheet_rows(data: bytes, source: str, sheet: str | None, limits: Limits, remarks: list[str]) -> Iterator[Row]:
-    """Rows of the named sheet, or of the first that holds a table. Warnings are appended to ``remarks``."""
+    """Rows of the named sheet, or of the one that holds a table. Warnings are appended to ``remarks``."""
     import openpyxl
 
     try:
-        _screen(data, source, limits, remarks)
+        found = _screen(data, source, limits)
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which do not matter here
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
-            rows = list(_rows(_choose(book, source, sheet, limits, remarks), source, limits))
+            chosen = _choose(book, source, sheet, limits)
+            rows = list(_rows(chosen, source, limits))
+            if found["formulas"]:
+                formulas = openpyxl.load_workbook(io.BytesIO(data), read_only=True, keep_links=False)[chosen.title]
+                remarks += _check_formulas(chosen, formulas, source, found["recalculate"])
     except InputError:
         raise
     except Exception as error:  # openpyxl has no error type of its own for a damaged file
         raise InputError(f"{source}: not a readable xlsx workbook ({error})") from None
+    if found["merged"]:
+        remarks.append(
+            f"The workbook has cells merged across rows, such as {found['merged']}: only the first of their rows has "
+            "the value, and it is missing in the others."
+        )
     width = max((len(cells) for _, cells in rows), default=0)
     return ((line, cells + [""] * (width - len(cells))) for line, cells in rows)
 
 
-def _choose(book: Any, source: str, name: str | None, limits: Limits, remarks: list[str]) -> Any:
+def _choose(book: Any, source: str, name: str | None, limits: Limits) -> Any:
     sheets = {sheet.title: sheet for sheet in book.worksheets}
     if name is not None:
         if name not in sheets:
@@ -82,46 +92,50 @@ def _text(value: object) -> str:
     return str(value)
 
 
-def _screen(data: bytes, source: str, limits: Limits, remarks: list[str]) -> None:
-    """Check the limits, and look for cells that would pass for missing values, before openpyxl builds anything."""
+def _screen(data: bytes, source: str, limits: Limits) -> dict[str, Any]:
+    """Check the limits before openpyxl builds anything, and note what its reading of values would hide."""
+    found: dict[str, Any] = {"cells": 0, "formulas": False, "recalculate": False, "merged": ""}
+
+    def on_element(tag: str, attributes: dict[str, str]) -> None:
+        if tag == "c":
+            found["cells"] += 1
+            check_cells(found["cells"], source, limits)
+        elif tag == "f":
+            found["formulas"] = True
+        elif tag == "calcPr":
+            found["recalculate"] = attributes.get("fullCalcOnLoad") in ("1", "true")
+        elif tag == "mergeCell" and len(set(re.findall(r"\d+", attributes.get("ref", "")))) > 1:
+            found["merged"] = attributes["ref"]
+
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         check_bytes(sum(member.file_size for member in archive.infolist()), source, limits)
         for name in archive.namelist():
             if name.endswith((".xml", ".rels")) and not name.startswith(_NEVER_READ):
-                watcher = _SheetWatcher(source, limits)
+                found["cells"] = 0
                 with archive.open(name) as member:
-                    scan_xml(member, source, limits, watcher.element, watcher.text)
-                if watcher.merged:
-                    remarks.append(
-                        f"The workbook has cells merged across rows, such as {watcher.merged}: only the first of "
-                        "their rows has the value, and it is missing in the others."
-                    )
+                    scan_xml(member, source, limits, on_element)
+    return found
 
 
-class _SheetWatcher:
-    """Counts a sheet's cells, and finds merged rows and formulas that have no stored result."""
+def _check_formulas(values: Any, formulas: Any, source: str, asks_to_recalculate: bool) -> list[str]:
+    """Refuse formulas that were never calculated, and return warnings for those that may not have been.
 
-    def __init__(self, source: str, limits: Limits) -> None:
-        self._source, self._limits = source, limits
-        self._cell: dict[str, str] = {}
-        self._tag, self._cells, self._awaits_result = "", 0, False
-        self.merged = ""
-
-    def element(self, tag: str, attributes: dict[str, str]) -> None:
-        if self._awaits_result and tag != "v":
-            raise InputError(
-                f"{self._source}: the formula in cell {self._cell.get('r', '')} has never been calculated; "
-                "open the file in a spreadsheet program and save it"
-            )
-        if tag == "c":
-            self._cell = attributes
-            self._cells += 1
-            check_cells(self._cells, self._source, self._limits)
-        elif tag == "f" and self._tag == "c" and self._cell.get("t", "n") == "n":
-            self._awaits_result = True
-        elif tag == "mergeCell" and len(set(re.findall(r"\d+", attributes.get("ref", "")))) > 1:
-            self.merged = attributes["ref"]
-        self._tag = tag
-
-    def text(self, text: str) -> None:
-        self._awaits_result &= self._tag != "v"
+    Libraries that write workbooks store no result, or a 0 and a request to calculate when the file is opened.
+    """
+    formulas.reset_dimensions()
+    columns = defaultdict(list)
+    for written_row, stored_row in zip(formulas.iter_rows(), values.iter_rows(), strict=True):
+        for written, stored in zip(written_row, stored_row, strict=True):
+            if written.data_type == "f":
+                columns[written.column].append(stored)
+    advice = "open the file in a spreadsheet program, recalculate it and save it"
+    doubts = []
+    for cells in columns.values():
+        are_zero = all(cell.value == 0 and cell.data_type == "n" for cell in cells)
+        empty = [cell for cell in cells if cell.value is None and cell.data_type == "n"]
+        if empty or (are_zero and asks_to_recalculate):
+            first = (empty or cells)[0].coordinate
+            raise InputError(f"{source}: the formula in cell {first} has never been calculated; {advice}")
+        if are_zero and len(cells) > 1:
+            doubts.append(f"All formulas in column {cells[0].column_letter} give 0. If that is wrong, {advice}.")
+    return doubts

@@ -1,0 +1,1 @@
+"""Telling a file's format, and reading the formats that need only one module."""
