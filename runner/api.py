@@ -1,11 +1,11 @@
 """Running an experiment from Python. The command line is a thin layer over this."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from runner.cores import count_jobs
 from runner.errors import InputError
@@ -86,7 +86,7 @@ def _in_use(folder: Path) -> Iterator[None]:
 
 
 def run_experiment(
-    path: str | PathLike[str],
+    path: str | PathLike[str] | Mapping[str, Any],
     out: str | PathLike[str] | None = None,
     *,
     jobs: int | None = None,
@@ -99,10 +99,11 @@ def run_experiment(
 ) -> Result:
     """Run what an experiment file asks for and ``out`` does not hold yet, then write the report there.
 
+    ``path`` may also be a dictionary of the file's shape, in which a dataset may be ``{"name": …, "frame": frame}``.
     The arguments are the command line's flags. ``out`` defaults to ``reports/<the file's stem>``, and ``jobs`` to all
     cores. Bad input raises `InputError`; a fit that fails does not, and is listed in `Result.failures`.
     """
-    file = read_experiment(Path(path))
+    file = read_experiment(path)
     learners = expand_learners(file)
     jobs = count_jobs(jobs)
 

@@ -14,6 +14,7 @@ from runner.analysis.grids import by_entry
 from runner.analysis.score_table import parse_score_table
 from runner.errors import InputError, suggest
 from runner.metrics import names, of_task
+from runner.paths import resolve_path
 from runner.shipped import DATA
 from runner.study import DatasetInfo, LearnerInfo
 
@@ -35,7 +36,7 @@ class Published:
 def resolve(name: str, base: Path) -> Path:
     """The file that an item of ``[report] published`` means."""
     if not name.lower().startswith("builtin:"):
-        return base / Path(name).expanduser()
+        return resolve_path(name, base)
     stem = name.lower().removeprefix("builtin:").removesuffix(".csv").strip()
     if stem not in BUILTIN:
         raise InputError(

@@ -8,6 +8,7 @@ from runner.datasets.text import read_text
 from runner.errors import InputError, suggest
 from runner.experiment.file.reader import ExperimentFile
 from runner.metrics import cost_matrix, cost_problem, of_task
+from runner.paths import resolve_path
 from runner.study import Study
 
 
@@ -20,7 +21,7 @@ def read_attachments(file: ExperimentFile, study: Study) -> tuple[dict[str, str]
 
         published[name] = read_text(resolve(name, file.folder), limits=limits)
         parse_published(published[name], name)
-    paths = {name: file.folder / Path(name.replace("\\", "/")).expanduser() for name in options.weka_results}
+    paths = {name: resolve_path(name, file.folder) for name in options.weka_results}
     weka_results = {name: read_text(path, limits=limits) for name, path in paths.items()}
 
     merged = with_weka_results(study, weka_results)
