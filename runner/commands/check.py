@@ -28,7 +28,7 @@ def run(args: Namespace) -> int:
     learners = expand_learners(file)
 
     from runner.commands.output import print_warnings
-    from runner.datasets.summary import describe_columns, suspicions
+    from runner.datasets.summary import describe_columns
     from runner.experiment.execution.run import status_of
     from runner.experiment.load import manifest, study_of
     from runner.experiment.plan.status import Redo
@@ -41,8 +41,7 @@ def run(args: Namespace) -> int:
 
     def look_at(spec: "DatasetSpec", dataset: "Dataset") -> None:
         if not str(spec.path).startswith("builtin:"):
-            doubts = suspicions(dataset, ignore=[spec.group] if spec.group else [])
-            remarks[dataset.name] = [describe_columns(dataset), *(f"Warning: {doubt}" for doubt in doubts)]
+            remarks[dataset.name] = [describe_columns(dataset)]
 
     plan = make_plan(file, learners, look_at)
     folder = args.out or default_folder(file.path)

@@ -37,7 +37,7 @@ def nested(depth):
     ("content", "key", "enough"),
     [
         (HEAD + "1,a\n" * 5, "cells", 10),
-        (HEAD + "{}\n" * 5, "cells", 10),
+        (HEAD + "{0 1,1 b}\n" * 3 + "{}\n", "cells", 7),
         (nested(1).replace("?", r"'1\n2\n3'"), "cells", 4),
         ("x,y\n" + "1,a\n" * 5, "cells", 10),
         (workbook(), "cells", 12),
@@ -73,7 +73,7 @@ def test_joined_files_count_together(save):
 
 def test_the_defaults_stop_a_small_file_that_would_be_huge(refusal):
     wide = "".join(f"@attribute a{j} real\n" for j in range(2000))
-    assert "more than 100,000,000 cells" in refusal(f"@relation r\n{wide}@data\n" + "{}\n" * 50_001)
+    assert "more than 100,000,000 cells" in refusal(f"@relation r\n{wide}@data\n" + "0," * 2000 + "\n{}" * 50_001)
     assert "nested more than 20" in refusal(nested(5000))
     assert "nested more than 20" in refusal(workbook(b"<sheetData>", b"<sheetData>" + b"<a>" * 5000))
     assert "more rows than Excel allows" in refusal(workbook(b'<row r="6"', b'<row r="2000000000"'))

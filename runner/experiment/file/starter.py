@@ -5,10 +5,10 @@ from pathlib import Path
 
 import tomli_w
 
+from runner.datasets.data_warnings import dataset_warnings
 from runner.datasets.dataset import Dataset
 from runner.datasets.sources import entries as sources
 from runner.datasets.spec import DatasetSpec
-from runner.datasets.summary import suspicions
 from runner.datasets.to_table import to_problem
 from runner.emm.data import holds_codes, prepare_mining
 from runner.emm.settings import EmmSettings
@@ -90,7 +90,7 @@ def starter_file(
         except InputError as error:
             raise InputError(f"{spec.path}: {error}. To init, the class is given as --class NAME.") from None
         folds = max(2, min(folds, int((problem.y >= 0).sum())))
-        lines += [f"# Note: {remark}" for remark in (*problem.warnings, *suspicions(dataset))]
+        lines += [f"# Note: {remark}" for remark in (*problem.warnings, *dataset_warnings(dataset))]
         lines.append(_entry(spec, dataset, folder))
     return _TEMPLATE.format(datasets=_indented(lines), folds=folds)
 

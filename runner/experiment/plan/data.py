@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from runner.datasets.data_warnings import dataset_warnings
 from runner.datasets.dataset import Dataset, Split
 from runner.datasets.spec import DatasetSpec
 from runner.datasets.table import Problem
@@ -64,6 +65,7 @@ def prepare_data(file: ExperimentFile, spec: DatasetSpec, dataset: Dataset) -> D
             info.attributes, info.notes, info.warnings = list(problem.names), problem.notes, problem.warnings
             info.n_numeric = sum(name in problem.names for name in _numeric_names(dataset))
         splits = folds.make_splits(problem, **validation.model_dump(exclude={"curve"}))
+    info.warnings = [*info.warnings, *dataset_warnings(dataset, ignore=[spec.group] if spec.group else [])]
     info.digest = digest(problem.X, problem.y, problem.weights, problem.values, problem.classes)
     info.validation = _describe(validation, problem, spec.group, len(splits))
     if problem.given is None and problem.groups is None:

@@ -32,6 +32,8 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.asked.append(self.path)
         page = self.server.pages.get(self.path, (404, {}, b""))
+        if isinstance(page, list):
+            page = page.pop(0)
         if page is None:
             self.server.finished.wait()
             return
@@ -48,11 +50,12 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server(monkeypatch):
-    """Serves ``pages``: a body, or (status, headers, body), or None for no answer at all."""
+    """Serves ``pages``: a body, or (status, headers, body), or None for no answer, or a list of these in turn."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.pages, server.asked, server.finished = {}, [], threading.Event()
         server.url = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setenv(downloads.OPENML_VARIABLE, server.url)
+        monkeypatch.setattr(downloads, "RETRY_SECONDS", (0, 0))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
@@ -193,3 +196,23 @@ def test_bad_addresses_and_openmls_errors(server, capsys, source, page, message)
     assert main(["inspect", source]) == 2
     assert message in capsys.readouterr().err
     assert not cached()
+
+
+@pytest.mark.parametrize("busy", [(503, {}, b""), (412, {}, b'{"error": {"code": "107", "message": "Database"}}')])
+def test_a_busy_server_is_asked_again(server, busy):
+    publish(server)
+    server.pages[DESCRIPTION] = [busy, busy, server.pages[DESCRIPTION]]
+    assert read_data("openml:7").n_rows == 2
+
+
+@pytest.mark.parametrize(
+    ("fields", "warning"),
+    [
+        ({"default_target_attribute": None}, "OpenML names no target"),
+        ({"error": "Bad row"}, 'an error for this dataset: "Bad row"'),
+        ({"warning": "Leaky"}, 'a warning for this dataset: "Leaky"'),
+    ],
+)
+def test_doubts_in_openmls_description_are_passed_on(server, fields, warning):
+    publish(server, **fields)
+    assert warning in read_data("openml:7").warnings[0]

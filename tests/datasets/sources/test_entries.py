@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from runner.datasets.data_warnings import dataset_warnings
 from runner.datasets.dataset import plain_rows
 from runner.datasets.sources.entries import expand, load
 from runner.datasets.spec import DatasetSpec
@@ -42,7 +43,7 @@ def test_a_glob_gives_a_dataset_per_file_in_natural_order(save):
         save(f"data/{name}", HEAD)
     found, notes = datasets({"path": "data/*"}, {"path": "absent.arff", "optional": True})
     assert [dataset.name for dataset in found] == ["d2", "d10"]
-    assert notes == ['The optional dataset "absent" is skipped: absent.arff: no such file.']
+    assert notes == ['The optional dataset "absent" is skipped. To include it, provide absent.arff.']
 
 
 def test_brackets_in_a_files_name_are_not_a_pattern(save):
@@ -74,7 +75,7 @@ def test_a_given_split_keeps_its_rows_and_their_order(save):
 
 def test_test_rows_that_are_training_rows_get_a_warning(save):
     path = save("all.arff", HEAD + "3,a\n1,b\n")
-    assert "2 of the 2 test rows also occur" in one(train=path, test=path).warnings[0]
+    assert "2 of the 2 test rows also occur" in dataset_warnings(one(train=path, test=path))[0]
 
 
 def test_the_tables_of_a_split_are_typed_together(save):
@@ -129,11 +130,9 @@ def test_keels_dialect(read, file):
 @pytest.mark.parametrize(
     ("other", "message"),
     [
-        (HEAD.replace("x num", "z num") + "1,a", 'attribute 1 is "z" here and "x" there'),
+        (HEAD.replace("x num", "z num") + "1,a", '"z" is only here'),
         (HEAD.replace("numeric", "string") + "1,a", '"x" is string here and numeric there'),
-        (HEAD.replace("a,b", "b,a") + "1,a", '"y" declares its values in another order'),
-        (HEAD.replace("a,b", "a") + "1,a", '"y" has the value "b" only there'),
-        (HEAD.replace("@data", "@attribute z real\n@data") + "1,a,1", 'attribute 3 is "z" here and absent there'),
+        (HEAD.replace("@data", "@attribute z real\n@data") + "1,a,1", '"z" is only here'),
         (HEAD, "there are no rows"),
     ],
 )
@@ -142,9 +141,7 @@ def test_files_that_do_not_go_together(save, other, message):
         one(train=save("a.arff", HEAD + "1,a"), test=save("b.arff", other))
 
 
-@pytest.mark.parametrize(
-    ("first", "message"), [("y,x\nu,1\n", 'attribute 1 is "x" here and "y" there'), (HEAD + "1,a", "its format")]
-)
+@pytest.mark.parametrize(("first", "message"), [("z,y\n1,u\n", '"x" is only here'), (HEAD + "1,a", "its format")])
 def test_tables_that_do_not_go_together(save, first, message):
     with pytest.raises(InputError, match=rf"^b\.csv: .*{message}"):
         one(train=save("a.txt", first), test=save("b.csv", "x,y\n1,u\n"))

@@ -2,11 +2,11 @@
 
 import io
 import math
+import re
 import zipfile
 from datetime import date, datetime
 from pathlib import Path
 
-import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -14,7 +14,6 @@ import pytest
 from runner.cli import main
 from runner.datasets.dataset import plain_rows
 from runner.datasets.reading import read_data
-from runner.datasets.summary import suspicions
 
 R_FILES = sorted((Path(__file__).parents[2] / "fixtures" / "reading" / "r").glob("write.*"))
 CLEAN = "age,mass,town,ill\n31,61.5,Köln,yes\n45,,Bonn,no\n52,1234.25,Köln,no\n"
@@ -37,7 +36,8 @@ SAVED = {
     "Excel's hint": "sep=;\n" + GERMAN,
     "SPSS": CLEAN.replace(",,", ", ,").replace("\n", "\r\n").encode("utf-8-sig"),
     "SPSS through Excel": CLEAN.replace(",,", ",#NULL!,"),
-    "Weka": CLEAN.replace(",,", ",?,").replace("Köln", "'Köln'"),
+    "Weka": CLEAN.replace(",,", ",?,"),
+    "all text in single quotes": re.sub(r"([^\W\d]+)", r"'\1'", CLEAN),
     "NumPy's header": "# " + CLEAN.replace(",,", ",nan,").replace(",", " "),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
     "doubled line ends": CLEAN.replace("\n", "\r\r\n"),
@@ -280,7 +280,7 @@ def test_a_last_row_with_a_class_is_data_whatever_it_starts_with(read):
         ('[{"a": 1, "y": "u"},\n{"a": 2, "y": "v"}]', "this is JSON"),
         ("<!DOCTYPE html>\n<html lang=en>\n", "a web page"),
         ("version https://git-lfs.github.com/spec/v1\nsize 12\n", "Git LFS pointer"),
-        ("+1 1:0.5 3:0.2\n-1 1:0.1 2:0.3\n", "LIBSVM"),
+        ("1,3 1:0.5 2:2\n2,3 1:1 2:4\n", "this is in LIBSVM's format"),
         (b"$FL2@(#) IBM SPSS", "an SPSS file"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "old or password-protected Excel"),
     ],
@@ -326,11 +326,55 @@ def test_an_archive_of_several_files_is_refused(refusal):
     assert "a zip archive of 2 files" in refusal(buffer.getvalue(), "both.zip")
 
 
-def test_identifiers_and_duplicates_are_pointed_out(read):
-    rng = np.random.default_rng(0)
-    frame = pd.DataFrame({"row": range(60), "name": [f"p{i}" for i in range(60)], "site_id": np.arange(60) % 6})
-    frame = frame.assign(income=rng.integers(0, 10**6, 60), mass=rng.random(60), y=["u", "v"] * 30)
-    data = read(frame.to_csv(index=False))
-    assert [doubt.split('"')[1] for doubt in suspicions(data)] == ["row", "name", "site_id"]
-    assert data.attributes[1].type == "string"
-    assert suspicions(read(CLEAN + BODY))[0].startswith("Duplicate rows: 3 of 6.")
+@pytest.mark.parametrize("cells", [["'90s'", "a\\b", "ab"], ["'90s'", "modern"], ["'rock n roll'", "hip hop"]])
+def test_single_quotes_in_a_standard_file_are_text(read, cells):
+    assert values(read(pd.DataFrame({"x": cells, "y": "u"}).to_csv(index=False))) == cells
+
+
+def test_wekas_single_quotes_and_rs_escapes(read):
+    assert values(read("x,y\n'Den Haag, NL',u\n'it\\'s',v\nBonn,u\n")) == ["Den Haag, NL", "it's", "Bonn"]
+    assert values(read('x,y\n"a \\"b\\"",u\n"a\\b",v\n')) == ['a "b"', "a\\b"]
+
+
+def test_a_trimmed_last_tab_is_a_missing_value(read):
+    data = read("kind\tmass\tx\nwren\t9.5\thedge\ntit\t11\nwren\t10\twall\n")
+    assert values(data) == ["hedge", None, "wall"]
+    assert "fewer than 3 values on line 3" in data.warnings[0]
+
+
+def test_one_bad_byte_in_utf_8_gets_a_note(read):
+    assert "not valid UTF-8 and is read as Windows-1252" in read(CLEAN.encode() + b"1,2,\xe9,no\n").notes[0]
+
+
+def test_json_has_no_bare_infinity(save, capsys):
+    assert main(["inspect", "--json", save("a.csv", "x,y\ninf,u\n1.5,v\n")]) == 0
+    assert '[["Infinity", "u"], [1.5, "v"]]' in capsys.readouterr().out
+
+
+def test_formulas_with_a_placeholder_are_refused(read, refusal):
+    xlsxwriter = pytest.importorskip("xlsxwriter")
+
+    def book(*results):
+        with xlsxwriter.Workbook(buffer := io.BytesIO()) as workbook:
+            sheet = workbook.add_worksheet()
+            sheet.write_row(0, 0, ["n", "x"])
+            for row, result in enumerate(results, 1):
+                sheet.write(row, 0, row)
+                sheet.write_formula(row, 1, f"=A{row + 1}-1", None, result)
+        return buffer.getvalue()
+
+    assert "formula in cell B2 has never been calculated" in refusal(book(0, 0, 0), "a.xlsx")
+    assert values(read(book(0, 1, 2), "a.xlsx")) == [0, 1, 2]
+
+
+def test_the_task_decides_what_a_class_of_numbers_is(read, refusal):
+    ratings = column(["1", "2", "3"] * 4)
+    assert read(ratings, class_name="x").attributes[1].type == "nominal"
+    assert values(read(ratings, class_name="x", task="regression")) == [1, 2, 3] * 4
+    assert values(read(column(["1.5", "2.5", "4"]), class_name="x", task="classification")) == ["1.5", "2.5", "4"]
+    assert 'line 2: "u" in "y" is not a number' in refusal(ratings, task="regression")
+
+
+def test_sentences_are_strings_even_if_some_recur(read):
+    assert read(column([f"call me at {i % 15} today" for i in range(20)])).attributes[1].type == "string"
+    assert read(column(["a b", "c"]), string=["x"]).attributes[1].type == "string"

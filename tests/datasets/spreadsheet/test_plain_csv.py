@@ -1,0 +1,41 @@
+"""Long CSV files, which pandas reads, against the same files read row by row."""
+
+import random
+
+import pytest
+
+from runner.datasets.spreadsheet import reader
+from runner.datasets.summary import as_json
+from runner.errors import InputError
+
+ODD_CELLS = ["NA", "-", "x", "1,5", '"1,5"', "1.234", "007", "inf", "true", " 3 ", '"a\nb"', '"', "", "1_0", "#", "n"]
+ODD_LINES = ["", "# note", "Total,1,2,,", ",,,,", "1,2", "n,x,town,day,y", "Source: the clinic", "1,2,a,,u,9"]
+
+
+def outcome(read, text, keys):
+    try:
+        data = read(text, **keys)
+    except InputError as error:
+        return str(error)
+    return as_json(data), data.notes, data.warnings
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_pandas_reads_what_the_row_by_row_reader_does(read, monkeypatch, seed):
+    rng, separator = random.Random(seed), ",,;\t"[seed % 4]
+    rows = [
+        [str(i), rng.choice([repr(rng.gauss(0, 1e3)), "?"]), rng.choice("abc"), "2024-01-13", rng.choice("01")]
+        for i in range(320)
+    ]
+    if seed % 3 == 1:
+        rows[rng.choice([5, 310, 319])][rng.randrange(5)] = rng.choice(ODD_CELLS)
+    if seed % 3 == 2:
+        rows.insert(rng.choice([5, 310, 320]), rng.choice(ODD_LINES).split(","))
+    text = "".join(separator.join(row) + "\n" for row in [["n", "x", "town", "day", "y"], *rows])
+    keys = rng.choice([{}, {}, {"class_name": "x"}, {"nominal": ["n"]}, {"drop": ["y"]}])
+    used, read_plain = [], reader.read_plain
+    monkeypatch.setattr(reader, "read_plain", lambda *arguments: used.append(read_plain(*arguments)) or used[0])
+    quick = outcome(read, text, keys)
+    assert seed % 3 or used[0].decimal == "."
+    monkeypatch.setattr(reader, "HEAD_ROWS", 10**6)
+    assert quick == outcome(read, text, keys)
