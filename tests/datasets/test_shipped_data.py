@@ -37,7 +37,9 @@ def test_builtin_datasets_have_their_published_shapes():
 
 
 def test_every_shipped_file_is_builtin_and_credited():
-    assert {*DATA.glob("uci/*.arff"), *DATA.glob("multilabel/*.arff")} == {entry.path for entry in BUILTIN.values()}
+    assert {path for path in DATA.glob("*/*.arff") if path.parent.name != "external"} == {
+        entry.path for entry in BUILTIN.values()
+    }
     credits = (DATA / "README.md").read_text(encoding="utf-8")
     assert [name for name in BUILTIN if f"| {name} |" not in credits] == []
 

@@ -24,10 +24,13 @@ UCI: tuple[str, ...] = (
 """The datasets of Gámez, Mateo, Nielsen and Puerta (2008), which ``builtin:uci`` stands for."""
 
 MULTILABEL: tuple[str, ...] = ("emotions", "yeast")
+REGRESSION: tuple[str, ...] = ("cpu", "diabetes-progression", "engel", "grunfeld")
 
 BUILTIN: dict[str, Builtin] = {
     **{name: Builtin(DATA / "uci" / f"{name}.arff") for name in UCI},
     **{name: Builtin(DATA / "multilabel" / f"{name}.arff") for name in MULTILABEL},
+    **{name: Builtin(DATA / "regression" / f"{name}.arff") for name in REGRESSION},
+    "messages": Builtin(DATA / "text" / "messages.arff"),
     "wine": Builtin(DATA / "uci" / "wine.arff", class_name="class"),
     "zoo": Builtin(DATA / "uci" / "zoo.arff", drop=("animal",)),
 }
