@@ -74,10 +74,10 @@ def _compare(args: Namespace) -> "Study":
 
 
 def _read(path: Path, args: Namespace) -> "Study":
+    from runner.comparing.sources import read_source
     from runner.experiment.load import load_study
     from runner.experiment.store import FILE_NAME
     from runner.weka.naming import Hints
-    from runner.weka.readers.sources import read_source
 
     if not path.is_dir() and path.name != FILE_NAME:
         return read_source(path, Hints(args.dataset, args.scheme, args.seed, args.lower_is_better))

@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from runner.analysis.results import results_frame
-from runner.comparing.families import may_be_one_split, run_of, tested_weight
+from runner.comparing.splits import may_be_one_split, run_of, tested_weight
 from runner.study import Fit, Study
 
 ROUNDING = 1e-5

@@ -15,9 +15,9 @@ import numpy as np
 
 from runner.analysis.published import scale_factor
 from runner.comparing import matching
-from runner.comparing.families import unify_splits
 from runner.comparing.matching import Member
 from runner.comparing.rounding import undo_rounding
+from runner.comparing.splits import unify_splits
 from runner.errors import InputError
 from runner.metrics import scorable
 from runner.metrics.classification import HIGHER_IS_BETTER, LABELS, score_all

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from runner.comparing.families import run_of
+from runner.analysis.results import scorable
 from runner.comparing.matching import scheme_of
+from runner.comparing.splits import run_of
 from runner.datasets.arff.writer import format_arff
 from runner.datasets.dataset import Attribute, Dataset
-from runner.metrics import scorable
 from runner.metrics.classification import Scorable, score_all
 from runner.schemes.lines import split_scheme
 from runner.schemes.words import join_options

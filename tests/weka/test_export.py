@@ -9,12 +9,12 @@ from runner.analysis.comparison import analyse
 from runner.analysis.results import results_frame
 from runner.comparing.agreement import agreement
 from runner.comparing.merge import merge
+from runner.comparing.sources import parse_source
 from runner.datasets.arff.reader import parse_arff
 from runner.datasets.reading import read_arff
 from runner.experiment.load import load_study
 from runner.study import SplitScheme
 from runner.weka.export import format_results
-from runner.weka.readers.sources import parse_source
 
 KEYS = ["Key_Dataset", "Key_Run", "Key_Fold", "Key_Scheme", "Key_Scheme_options"]
 

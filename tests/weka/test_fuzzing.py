@@ -3,10 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from runner.analysis.results import results_frame
+from runner.comparing.sources import parse_source
 from runner.datasets.text import read_text
 from runner.errors import InputError
 from runner.schemes.lines import format_scheme, normalise, parse_scheme
-from runner.weka.readers.sources import parse_source
 
 PIECES = [
     *"\n ,;|?*'\"\\():=+-09",

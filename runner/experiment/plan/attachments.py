@@ -70,7 +70,7 @@ def with_weka_results(study: Study, texts: dict[str, str]) -> Study:
     if not texts:
         return study
     from runner.comparing.merge import merge
-    from runner.weka.readers.sources import parse_source
+    from runner.comparing.sources import parse_source
 
     merged = merge([study, *(parse_source(text, Path(name).name) for name, text in texts.items())])
     kept = ("title", "minings", "options", "published", "experiment_name", "experiment_text")

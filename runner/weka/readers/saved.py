@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, fromstring
 
 import tomli_w
 
+from runner.comparing.sources import JAVA_MAGIC
 from runner.datasets.reading import read_data
 from runner.datasets.sources.file_names import stem
 from runner.datasets.text import decode, read_bytes
@@ -16,7 +17,6 @@ from runner.schemes.lines import normalise, parse_scheme
 from runner.schemes.words import join_options, number_or_text
 from runner.settings import DEFAULT_LIMITS
 from runner.weka.naming import unused_name
-from runner.weka.readers.sources import JAVA_MAGIC
 
 _SAVE_AS_XML = (
     "open it in the Experimenter's Setup tab, choose Save…, and pick the file type "

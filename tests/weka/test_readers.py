@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 from runner.analysis.results import results_frame
+from runner.comparing.sources import parse_source, read_source
 from runner.datasets.text import read_text
 from runner.errors import InputError
 from runner.metrics.classification import pool, score
 from runner.weka.columns import FIRST_CLASS
 from runner.weka.naming import UNNAMED, Hints, guess_names
-from runner.weka.readers.sources import parse_source, read_source
 
 CSV = "3.9.7-de/two-runs.csv.gz"
 ARFF = "experiments/percentage-split.results.arff"

@@ -7,13 +7,13 @@ from runner.analysis.results import results_frame
 from runner.comparing.agreement import agreement
 from runner.comparing.matching import split_matches
 from runner.comparing.merge import merge
+from runner.comparing.sources import parse_source, read_source
 from runner.datasets.text import read_text
 from runner.errors import InputError
 from runner.experiment.load import load_study
 from runner.settings import ReportOptions
 from runner.study import SplitScheme
 from runner.weka.naming import Hints
-from runner.weka.readers.sources import parse_source, read_source
 
 RESULTS = {"crossvalidation": "crossvalidation.results.arff.gz", "percentage-split": "percentage-split.results.arff"}
 

@@ -1,7 +1,7 @@
 import pytest
 
+from runner.comparing.sources import parse_source
 from runner.errors import InputError
-from runner.weka.readers.sources import parse_source
 
 SCORES = {("iris", "NB"): 95.5, ("iris", "C4.5"): 94.0, ("vote", "NB"): 90.25, ("vote", "C4.5"): 96.5}
 
