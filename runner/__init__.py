@@ -12,6 +12,7 @@ _EXPORTS = {
     "read_data": "runner.datasets.reading",
     "run_experiment": "runner.api",
     "render_report": "runner.api",
+    "compare": "runner.api",
     "find_subgroups": "runner.emm.api",
     "select_rows": "runner.emm.api",
     "MultiDN": "runner.learners.bayes.multidn",

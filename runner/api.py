@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from runner.report.write import Written
     from runner.study import Study
+    from runner.weka.naming import Hints
 
 _LOCK_SECONDS = 1
 """Long enough for the workers of a run that was just killed to be gone."""
@@ -150,3 +151,82 @@ def render_report(folder: str | PathLike[str], metrics: Sequence[str] | None = N
                 raise InputError(f"--metrics {problem}")
         written = write_report(study, out)
     return Result(study, written, written.path)
+
+
+def compare(
+    *sources: "str | PathLike[str] | pd.DataFrame | Result",
+    out: str | PathLike[str] | None = None,
+    metrics: str | Sequence[str] | None = None,
+    baseline: str | None = None,
+    positive: str | None = None,
+    lower_is_better: bool = False,
+    keep: str | Sequence[str] = (),
+    leave_out: str | Sequence[str] = (),
+    dataset: str | None = None,
+    scheme: str | None = None,
+    seed: int | None = None,
+    match: str | Sequence[str] = (),
+    quiet: bool = False,
+) -> Result:
+    """Write one report on results that exist already. Nothing is fitted.
+
+    A source is a result folder, a file from Weka, a table of scores, a frame of scores with the datasets as its index,
+    or a `Result`. The other arguments are the command line's flags; ``out`` defaults to ``reports/compare``.
+    """
+    from runner.comparing.comparison import compare_studies
+    from runner.experiment.execution.progress import Reporter
+    from runner.experiment.store import FILE_NAME
+    from runner.report.write import write_report
+    from runner.weka.naming import Hints
+
+    def listed(names: str | Sequence[str]) -> tuple[str, ...]:
+        return (names,) if isinstance(names, str) else tuple(names)
+
+    folder = Path("reports", "compare") if out is None else Path(out)
+    if (folder / FILE_NAME).exists():
+        raise InputError(f"{folder} holds a run's own results and report; give --out another folder")
+    wanted = list(dict.fromkeys(",".join(listed(metrics or ())).lower().replace(",", " ").split()))
+    hints = Hints(
+        dataset=dataset,
+        scheme=scheme,
+        seed=seed,
+        lower_is_better=lower_is_better,
+        metric=next(iter(wanted), None),
+        keep=listed(keep),
+        leave_out=listed(leave_out),
+    )
+    studies = [_source_study(source, position, hints) for position, source in enumerate(sources, 1)]
+    if not studies:
+        raise InputError("compare needs at least one source")
+    if (lower_is_better or keep or leave_out) and not any(study.score for study in studies):
+        raise InputError("--lower-is-better, --keep and --leave-out are for score tables, and no source is one")
+    study = compare_studies(studies, wanted=wanted, baseline=baseline, positive=positive, matches=listed(match))
+    reporter = Reporter(quiet)
+    for note in study.notes:
+        reporter.tell(note)
+    written = write_report(study, folder)
+    return Result(study, written, written.path)
+
+
+def _source_study(source: "str | PathLike[str] | pd.DataFrame | Result", position: int, hints: "Hints") -> "Study":
+    """Read one source of `compare`. The study's title is the source's name."""
+    import pandas as pd
+
+    from runner.comparing.sources import read_frame, read_source
+    from runner.experiment.load import load_study, store_folder
+    from runner.experiment.store import FILE_NAME
+
+    if isinstance(source, pd.DataFrame):
+        return read_frame(source, f"table {position}", hints)
+    if isinstance(source, Result):
+        folder, study = source.report.parent, source.study
+    elif not isinstance(source, str | PathLike):
+        raise InputError(f"source {position} is a {type(source).__name__}; give a path, a DataFrame or a run's result")
+    elif Path(source).is_dir() or Path(source).name == FILE_NAME:
+        study = load_study(folder := store_folder(Path(source)))
+    else:
+        return read_source(Path(source), hints)
+    if not study.learners:
+        raise InputError(f"{folder} has no learners' results to compare")
+    name = folder.resolve().name
+    return replace(study, title=name, learners=[replace(info, source=info.source or name) for info in study.learners])

@@ -172,6 +172,12 @@ class Fit:
     machine: dict[str, str] = field(default_factory=dict)
     """"cpu", "python", and the version of each library."""
 
+    @property
+    def run(self) -> int:
+        """The run of Weka's Experimenter, which is also the seed. On other splits than Weka's, the repeat."""
+        seed = self.split_scheme.seed
+        return self.repeat if seed is None else self.repeat + seed - 1
+
 
 @dataclass
 class TaskResult:

@@ -22,6 +22,15 @@ def listing(names: Iterable[str], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+def unused_name(name: str, taken: Iterable[str]) -> str:
+    """
+    >>> unused_name("J48", ["J48", "IBk"])
+    'J48 (2)'
+    """
+    names = set(taken)
+    return next(new for new in (name, *(f"{name} ({n})" for n in range(2, len(names) + 3))) if new not in names)
+
+
 def quoted_listing(names: Iterable[str]) -> str:
     return listing(f'"{name}"' for name in names)
 

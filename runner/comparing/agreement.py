@@ -6,14 +6,17 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
+from runner import metrics
 from runner.analysis.results import results_frame
-from runner.comparing.splits import may_be_one_split, run_of, tested_weight
+from runner.comparing.splits import may_be_one_split, tested_weight
 from runner.study import Fit, Study
 
-ROUNDING = 1e-5
-"""Weka's ARFF results have six decimals; a smaller difference is none."""
-
 _DEFAULT_SEED = 1
+
+
+def _equal(a: float, b: float) -> bool:
+    """Whether two values differ by no more than the rounding of Weka's ARFF results, which have six decimals."""
+    return math.isclose(a, b, rel_tol=1e-7, abs_tol=1.1e-6)
 
 
 class Scored(NamedTuple):
@@ -22,7 +25,7 @@ class Scored(NamedTuple):
 
 
 class FoldPair(NamedTuple):
-    """Two sources' figures on one split."""
+    """Two sources' values on one split."""
 
     run: int
     fold: int
@@ -31,26 +34,30 @@ class FoldPair(NamedTuple):
 
 
 @dataclass
-class Pair:
+class _Values:
+    a: float
+    b: float
+    basis: str
+    """What the two values are."""
+    folds: list[FoldPair] = field(default_factory=list)
+    """Empty unless the folds are the same."""
+
+
+@dataclass(kw_only=True)
+class Pair(_Values):
     """One learner on one dataset in two sources."""
 
     dataset: str
     learners: tuple[str, str]
     sources: tuple[str, str]
-    a: float
-    b: float
-    basis: str
-    """What the two figures are."""
-    folds: list[FoldPair] = field(default_factory=list)
-    """Empty unless the folds are the same."""
 
     @property
     def difference(self) -> float:
-        return self.b - self.a if abs(self.b - self.a) > ROUNDING else 0.0
+        return 0.0 if _equal(self.a, self.b) else self.b - self.a
 
     @property
     def differing(self) -> list[FoldPair]:
-        return [fold for fold in self.folds if abs(fold.a - fold.b) > ROUNDING]
+        return [fold for fold in self.folds if not _equal(fold.a, fold.b)]
 
 
 @dataclass
@@ -61,27 +68,30 @@ class Unmatched:
     datasets: list[str]
     learners: list[str]
     cells: list[tuple[str, str]]
-    """Further learners on datasets, both of which other sources have, but not together or not with a figure."""
+    """Learners on datasets. Other sources have that learner and that dataset, but no result for the two together."""
 
 
 @dataclass
 class Agreement:
     metric: str
-    """``accuracy``, or ``score`` for plain tables."""
+    """``accuracy``, ``rmse`` for regression, or ``score`` for plain tables."""
     sources: list[str]
     pairs: list[Pair]
     unmatched: list[Unmatched]
 
-    def beyond(self, tolerance: float) -> list[Pair]:
-        return [pair for pair in self.pairs if abs(pair.difference) > tolerance + ROUNDING]
+    def size(self, pair: Pair) -> float:
+        """Give a difference without its sign. That of two RMSEs is in percent of the larger one."""
+        if self.metric == "rmse" and pair.difference:
+            return 100 * abs(pair.difference) / max(pair.a, pair.b)
+        return abs(pair.difference)
 
 
 def agreement(study: Study) -> Agreement:
-    """Set each source's figures beside those of the first source that has them."""
-    metric = "score" if study.score else "accuracy"
+    """Set each source's values beside those of the first source that has them."""
     sources = list(dict.fromkeys(fit.origin.source for fit in study.fits if fit.origin))
     if len(sources) < 2:
-        return Agreement(metric, sources, [], [])
+        return Agreement("", sources, [], [])
+    metric = "score" if study.score else metrics.default(study.task).name
     cells: dict[tuple[str, str], dict[tuple[str, str], list[Scored]]] = defaultdict(lambda: defaultdict(list))
     for fit, value in zip(study.fits, results_frame(study)[metric].tolist(), strict=False):
         if fit.origin:
@@ -91,8 +101,9 @@ def agreement(study: Study) -> Agreement:
         usable = [(key, scored) for key, scored in copies.items() if any(map(_is_known, scored))]
         for (source, learner), scored in usable:
             for (first_source, first_learner), first in usable:
-                if first_source == usable[0][0][0] != source and (figures := _compare(first, scored)):
-                    pairs.append(Pair(dataset, (first_learner, learner), (first_source, source), *figures))
+                if first_source == usable[0][0][0] != source and (values := _compare(first, scored, metric)):
+                    names, where = (first_learner, learner), (first_source, source)
+                    pairs.append(Pair(dataset=dataset, learners=names, sources=where, **vars(values)))
     datasets = {info.name: position for position, info in enumerate(study.datasets)}
     pairs.sort(key=lambda pair: datasets[pair.dataset])
     held = [
@@ -105,8 +116,8 @@ def _is_known(scored: Scored) -> bool:
     return scored.fit.status == "ok" and not math.isnan(scored.value)
 
 
-def _compare(a: list[Scored], b: list[Scored]) -> tuple[float, float, str, list[FoldPair]] | None:
-    """Like with like: the same folds if there are any, else pooled with pooled, or means with means."""
+def _compare(a: list[Scored], b: list[Scored], metric: str) -> _Values | None:
+    """Compare on the same folds if there are any, or else pooled values with pooled ones and means with means."""
     theirs = {
         (s.fit.split_scheme, s.fit.repeat, s.fit.fold): s
         for s in b
@@ -122,25 +133,28 @@ def _compare(a: list[Scored], b: list[Scored]) -> tuple[float, float, str, list[
         return None
     means = [fmean(s.value for run in side for s in run) for side in runs]
     if any(side[0].fit.aggregation != "pooled" for side in (a, b)):
-        return means[0], means[1], "overall figures; folds not stated", []
+        return _Values(means[0], means[1], "overall values; folds not stated")
     unstated = [side[0].fit for side in (a, b) if not side[0].fit.split_scheme.is_known or not side[0].fit.fold]
     if not unstated:
-        return means[0], means[1], "means over different folds", []
+        return _Values(means[0], means[1], "means over different folds")
     seed = next((fit.split_scheme.seed for fit in unstated if fit.split_scheme.is_known), None)
     first, second = ([run for run in side if _may_have_seed(run[0].fit, seed)] for side in runs)
     if first and second and _may_be_one_run(first[0], second[0]):
         twins = list(zip(first[0], second[0], strict=False))
         # Equal counts in every fold show that a listing without a seed has the other source's folds.
-        if len(first[0]) == len(second[0]) > 1 and all(abs(x.value - y.value) <= ROUNDING for x, y in twins):
+        if len(first[0]) == len(second[0]) > 1 and all(_equal(x.value, y.value) for x, y in twins):
             return _fold_by_fold(twins)
         basis = f"pooled, seed {_DEFAULT_SEED} assumed" if seed is None else f"pooled, seed {seed}"
-        return _pooled(first[0]), _pooled(second[0]), basis, []
-    return fmean(map(_pooled, runs[0])), fmean(map(_pooled, runs[1])), "pooled, not known to be the same splits", []
+        runs = [first[:1], second[:1]]
+    else:
+        basis = "pooled, not known to be the same splits"
+    pooled = [fmean(_pooled(run, metric) for run in side) for side in runs]
+    return _Values(pooled[0], pooled[1], basis)
 
 
-def _fold_by_fold(twins: list[tuple[Scored, Scored]]) -> tuple[float, float, str, list[FoldPair]]:
-    folds = sorted(FoldPair(run_of(a.fit), a.fit.fold or 0, a.value, b.value) for a, b in twins)
-    return fmean(fold.a for fold in folds), fmean(fold.b for fold in folds), "the same folds", folds
+def _fold_by_fold(twins: list[tuple[Scored, Scored]]) -> _Values:
+    folds = sorted(FoldPair(a.fit.run, a.fit.fold or 0, a.value, b.value) for a, b in twins)
+    return _Values(fmean(fold.a for fold in folds), fmean(fold.b for fold in folds), "the same folds", folds)
 
 
 def _whole_runs(side: list[Scored]) -> list[list[Scored]]:
@@ -155,7 +169,7 @@ def _whole_runs(side: list[Scored]) -> list[list[Scored]]:
 def _may_have_seed(fit: Fit, seed: int | None) -> bool:
     """Whether a fit can be part of Weka's cross-validation with this seed, or with the default one."""
     scheme = fit.split_scheme
-    return scheme.method == "cv" and (scheme.seed is None or run_of(fit) == (_DEFAULT_SEED if seed is None else seed))
+    return scheme.method == "cv" and (scheme.seed is None or fit.run == (_DEFAULT_SEED if seed is None else seed))
 
 
 def _may_be_one_run(a: list[Scored], b: list[Scored]) -> bool:
@@ -166,8 +180,12 @@ def _may_be_one_run(a: list[Scored], b: list[Scored]) -> bool:
     )
 
 
-def _pooled(run: list[Scored]) -> float:
-    return fmean((scored.value for scored in run), [tested_weight(scored.fit) or 1 for scored in run])
+def _pooled(run: list[Scored], metric: str) -> float:
+    """Score all test rows together. An RMSE is rounded as in Weka's text, which is what it is set beside."""
+    weights = [tested_weight(scored.fit) or 1 for scored in run]
+    if metric == "rmse":
+        return round(math.sqrt(fmean((scored.value**2 for scored in run), weights)), 4)
+    return fmean((scored.value for scored in run), weights)
 
 
 def _unmatched(sources: list[str], held: list[tuple[str, str, str, str]], pairs: list[Pair]) -> list[Unmatched]:

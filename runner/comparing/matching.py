@@ -1,72 +1,81 @@
 """Which datasets, and which learners, of several sources are the same."""
 
 import json
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from typing import Generic, TypeVar
 
-from runner.datasets.reading import read_arff
-from runner.datasets.sources.builtin import BUILTIN, UCI
 from runner.errors import InputError, suggest
-from runner.schemes.lines import format_scheme, normalise
-from runner.schemes.registry import KINDS
-from runner.study import DatasetInfo, LearnerInfo, Study
+from runner.schemes.lines import normalise
+from runner.study import DatasetInfo, Fit, LearnerInfo, Study
+from runner.weka.learners import weka_line
+from runner.words import unused_name
 
 Info = TypeVar("Info", DatasetInfo, LearnerInfo)
 
+RELATIONS = {
+    "balance": "balance-scale", "breast-w": "wisconsin-breast-cancer", "diabetes": "pima_diabetes",
+    "heart": "heart-statlog", "post-op": "postoperative-patient-data",
+}  # fmt: skip
+"""The relation names of well-known files that are called otherwise."""
 
-@dataclass
+
+@dataclass(eq=False, kw_only=True)
 class Member(Generic[Info]):
-    """A dataset or learner, and the position of its study."""
+    """A dataset or learner of one source, with its fits."""
 
-    study: int
+    source: str
     info: Info
+    fits: list[Fit]
     identity: str
     """A relation name or a normalised scheme; empty where a label is all there is."""
 
     def answers_to(self, name: str) -> bool:
-        spellings = {name}
-        if isinstance(self.info, LearnerInfo):
-            with suppress(InputError):
-                spellings.add(normalise(name))
-        return name == self.info.name or self.identity in spellings - {""}
+        if isinstance(self.info, DatasetInfo):
+            return name in (self.info.name, self.identity)
+        with suppress(InputError):
+            if normalise(name) == self.identity:
+                return True
+        return name in (self.info.name, self.info.title)
 
 
-def scheme_of(learner: LearnerInfo, study: Study) -> str | None:
-    """The Weka line that a learner's results stand for, if there is one."""
-    if not learner.plain or study.fit_on == "dataset":
-        return None
-    if learner.kind in KINDS:
-        return format_scheme(learner.kind, learner.settings)
-    return learner.settings.get("line", learner.scheme) or None
+def _members(sources: Mapping[str, Study], field: str, identify: Callable[[Info, Study], str]) -> list[Member[Info]]:
+    members = []
+    for source, study in sources.items():
+        fits = defaultdict(list)
+        for fit in study.all_fits:
+            fits[getattr(fit, field)].append(fit)
+        for info in getattr(study, f"{field}s"):
+            members.append(Member(source=source, info=info, fits=fits[info.name], identity=identify(info, study)))
+    return members
 
 
-def _identity(learner: LearnerInfo, study: Study) -> str:
-    if scheme := scheme_of(learner, study):
-        return normalise(scheme)
-    if not learner.settings and learner.kind not in KINDS and not learner.scheme:
+def _learner_identity(learner: LearnerInfo, study: Study) -> str:
+    if line := weka_line(learner, study):
+        return normalise(line)
+    if learner.imported:
         return ""
     name = "" if learner.plain else learner.name
-    return json.dumps([learner.kind, learner.settings, learner.scheme, name, study.fit_on], sort_keys=True, default=str)
+    return json.dumps([learner.kind, learner.settings, name, study.fit_on], sort_keys=True, default=str)
 
 
-def dataset_members(studies: list[Study]) -> list[Member[DatasetInfo]]:
-    return [Member(i, info, info.relation) for i, study in enumerate(studies) for info in study.datasets]
+def dataset_members(sources: Mapping[str, Study]) -> list[Member[DatasetInfo]]:
+    return _members(sources, "dataset", lambda info, _: info.relation)
 
 
-def learner_members(studies: list[Study]) -> list[Member[LearnerInfo]]:
-    return [Member(i, info, _identity(info, study)) for i, study in enumerate(studies) for info in study.learners]
+def learner_members(sources: Mapping[str, Study]) -> list[Member[LearnerInfo]]:
+    return _members(sources, "learner", _learner_identity)
 
 
-def split_matches(texts: Iterable[str], studies: list[Study]) -> dict[str, str]:
+def read_matches(texts: Iterable[str], members: list[Member]) -> dict[str, str]:
     """Read each ``OLD=NEW``. Names may hold ``=`` themselves, so the sources decide where OLD ends."""
-    members: list[Member] = [*dataset_members(studies), *learner_members(studies)]
     matches: dict[str, str] = {}
     for text in texts:
         splits = [(text[:i].strip(), text[i + 1 :].strip()) for i, sign in enumerate(text) if sign == "="]
-        if not splits or not splits[-1][1]:
+        if not splits or not splits[-1][1] or not splits[0][0]:
             raise InputError(f'--match "{text}" should be OLD=NEW, with two datasets or two learners')
         known = [(old, new) for old, new in splits if any(member.answers_to(old) for member in members)]
         if not known:
@@ -81,67 +90,81 @@ def group(
 ) -> list[list[Member[Info]]]:
     """Sort members into groups. The user's OLD joins the group of NEW or, if there is none, is renamed to it."""
     groups: list[list[Member[Info]]] = []
-    wanted = [next((new for old, new in matches.items() if member.answers_to(old)), None) for member in members]
+    wanted = {member: next((new for old, new in matches.items() if member.answers_to(old)), "") for member in members}
     # Those with an identity go first: a label may then match any of its group's names.
-    for member, new in sorted(
-        zip(members, wanted, strict=True), key=lambda pair: (bool(pair[1]), not pair[0].identity)
-    ):
-        if new is None:
-            fitting = [found for found in groups if any(same(member, other) for other in found)]
-        else:
-            fitting = [found for found in groups if any(other.answers_to(new) for other in found)]
-        fitting = [found for found in fitting if not any(_excludes(member, other, bool(new)) for other in found)]
-        if fitting:
-            fitting[0].append(member)
+    for member in sorted(members, key=lambda member: (bool(wanted[member]), not member.identity)):
+        new = wanted[member]
+        for found in groups:
+            fits_in = any(other.answers_to(new) if new else same(member, other) for other in found)
+            if fits_in and not any(_excludes(member, other, forced=bool(new)) for other in found):
+                found.append(member)
+                break
         else:
             member.info.name = new or member.info.name
             groups.append([member])
-    position = {id(member): i for i, member in enumerate(members)}
-    return sorted(groups, key=lambda found: min(position[id(member)] for member in found))
+    return sorted(groups, key=lambda found: min(map(members.index, found)))
 
 
-def _excludes(a: Member, b: Member, forced: bool) -> bool:
+def distinct(name: str, tag: str, taken: Iterable[str]) -> str:
+    """Add a source's tag to a name that is taken: "J48 [Weka]"."""
+    names = set(taken)
+    return unused_name(f"{name} [{tag}]", names) if name in names else name
+
+
+def _excludes(a: Member, b: Member, *, forced: bool) -> bool:
     """Two datasets of one source are never joined, and contradicting ones only if the user says so."""
-    return isinstance(a.info, DatasetInfo) and (a.study == b.study or (not forced and bool(conflict(a.info, b.info))))
+    return isinstance(a.info, DatasetInfo) and (a.source == b.source or (not forced and bool(conflict(a.info, b.info))))
 
 
 def same_learner(a: Member[LearnerInfo], b: Member[LearnerInfo]) -> bool:
+    """Lines or settings decide. Where one of the two has only a label, or is a table's column, names do."""
     if a.identity and b.identity:
-        labelled = "table" in (a.info.kind, b.info.kind) and a.info.name == b.info.name
-        return a.identity == b.identity or labelled
-    return a.study != b.study and a.info.name.casefold() == b.info.name.casefold()
+        return a.identity == b.identity or ("table" in (a.info.kind, b.info.kind) and a.info.name == b.info.name)
+    return a.source != b.source and a.info.name.casefold() == b.info.name.casefold()
 
 
 def dataset_matcher(members: list[Member[DatasetInfo]]) -> Callable[[Member[DatasetInfo], Member[DatasetInfo]], bool]:
     """Relation names decide. Where a source has one twice, or has none, names do."""
-    seen = [(member.study, member.identity) for member in members]
-    ambiguous = {key for key in seen if seen.count(key) > 1}
+    uses = Counter((member.source, member.identity) for member in members)
+
+    def names(member: Member[DatasetInfo]) -> set[str]:
+        name = member.info.name.casefold()
+        return {name, member.identity.casefold() or RELATIONS.get(name, name)}
 
     def same(a: Member[DatasetInfo], b: Member[DatasetInfo]) -> bool:
         if a.info.digest and a.info.digest == b.info.digest:
             return True
         if a.identity and b.identity:
-            clear = not {(a.study, a.identity), (b.study, b.identity)} & ambiguous
-            return a.identity == b.identity and (clear or a.info.name == b.info.name)
-        return bool(_names(a) & _names(b))
+            unique = uses[a.source, a.identity] == uses[b.source, b.identity] == 1
+            return a.identity == b.identity and (unique or a.info.name == b.info.name)
+        return bool(names(a) & names(b))
 
     return same
 
 
-def _names(member: Member[DatasetInfo]) -> set[str]:
-    name = member.info.name.casefold()
-    return {name, (member.identity or _shipped_relation(name)).casefold()} - {""}
-
-
-@cache
-def _shipped_relation(name: str) -> str:
-    """A file called diabetes holds the relation pima_diabetes."""
-    return read_arff(BUILTIN[name].path).relation if name in UCI else ""
-
-
 def conflict(a: DatasetInfo, b: DatasetInfo) -> str:
-    """Why two datasets of one name cannot be the same data; empty if they can."""
+    """Say why two datasets of one name cannot be the same data; empty if they can."""
     sizes = [{info.n_rows, sum(info.class_counts)} - {0} for info in (a, b)]
     if a.n_rows and b.n_rows and not (a.weighted or b.weighted) and not sizes[0] & sizes[1]:
         return f"{a.n_rows:,} rows against {b.n_rows:,}"
+    # A listing numbers the labels that Weka has cut to the same letters.
+    ours, theirs = ([re.sub(r"^\d+:", "", label) for label in info.classes] for info in (a, b))
+    if ours and theirs and not any(_may_be_cut(x, y) for x in ours for y in theirs):
+        return "different classes"
     return "different contents" if a.digest and b.digest and a.digest != b.digest else ""
+
+
+def same_class_order(a: list[str], b: list[str]) -> bool:
+    """Whether two lists name the same classes in the same order.
+
+    >>> same_class_order(["1", "10"], ["10", "1"]), same_class_order(["tested_n", "no"], ["tested_negative", "no"])
+    (False, True)
+    """
+    pairs = zip(a, b, strict=False)
+    return len(a) == len(b) and all(x == y or (_may_be_cut(x, y) and x not in b and y not in a) for x, y in pairs)
+
+
+def _may_be_cut(a: str, b: str) -> bool:
+    """Whether two labels may be one. A listing of Weka 3.6 cuts labels to seven or eight letters."""
+    short, long = sorted((a, b), key=len)
+    return short == long or (len(short) >= 7 and long.startswith(short))

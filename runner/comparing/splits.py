@@ -7,12 +7,7 @@ from itertools import chain
 import numpy as np
 
 from runner.study import Fit, SplitScheme
-
-
-def run_of(fit: Fit) -> int:
-    """The Experimenter's run, which is also the seed; for other splits, the repeat."""
-    seed = fit.split_scheme.seed
-    return fit.repeat if seed is None else fit.repeat + seed - 1
+from runner.words import listing
 
 
 def tested_weight(fit: Fit) -> float | None:
@@ -45,7 +40,7 @@ class _SameSplits:
         percents = {scheme.train_percent, self.scheme.train_percent}
         if (scheme.method, scheme.n_folds) != (self.scheme.method, self.scheme.n_folds) or len(percents - {None}) > 1:
             return False
-        shared = [(fit, other) for fit in fits if (other := self.examples.get((run_of(fit), fit.fold)))]
+        shared = [(fit, other) for fit in fits if (other := self.examples.get((fit.run, fit.fold)))]
         measured = any(tested_weight(a) is not None and tested_weight(b) is not None for a, b in shared)
         stated = scheme.method == "cv" or None not in percents
         return (measured or stated) and all(may_be_one_split(*pair) for pair in shared)
@@ -54,8 +49,8 @@ class _SameSplits:
         self.scheme = replace(self.scheme, train_percent=self.scheme.train_percent or scheme.train_percent)
         self.sources.append(fits)
         for fit in fits:
-            if fit.predictions or (run_of(fit), fit.fold) not in self.examples:
-                self.examples[run_of(fit), fit.fold] = fit
+            if fit.predictions or (fit.run, fit.fold) not in self.examples:
+                self.examples[fit.run, fit.fold] = fit
 
 
 def unify_splits(sources: list[list[Fit]]) -> bool:
@@ -82,5 +77,28 @@ def unify_splits(sources: list[list[Fit]]) -> bool:
         variants[description] += 1
         scheme = replace(description, seed=seed, variant=variants[description])
         for fit in chain.from_iterable(group.sources):
-            fit.repeat, fit.split_scheme = run_of(fit) - seed + 1, scheme
+            fit.repeat, fit.split_scheme = fit.run - seed + 1, scheme
     return len(variants) == len(groups)
+
+
+def describe_mixed_validation(sources: list[tuple[str, list[Fit]]]) -> str:
+    """Say how each learner was validated on a dataset, if not all were alike. Other seeds and repeats count as alike.
+
+    Each source gives its words for the validation, and its fits. One without words, such as a table, is passed over.
+    """
+    stated = [(words, fits, _test_rows(fits)) for words, fits in sources if words and fits]
+    schemes = [(fits[0].split_scheme, n_rows) for _, fits, n_rows in stated]
+    methods, n_folds = {scheme.method for scheme, _ in schemes}, {scheme.n_folds for scheme, _ in schemes}
+    held_out = {n_rows for scheme, n_rows in schemes if scheme.method != "cv"}
+    if all(len(values - {None, 0}) < 2 for values in (methods, n_folds, held_out)):
+        return ""
+    learners: dict[str, dict[str, None]] = defaultdict(dict)
+    for words, fits, n_rows in stated:
+        learners[f"{words} ({n_rows:,} test rows)" if n_rows else words] |= dict.fromkeys(f.learner for f in fits)
+    return "; ".join(f"{listing(names, 3)} by {words}" for words, names in learners.items())
+
+
+def _test_rows(fits: list[Fit]) -> int:
+    """Count the test rows of one learner in one repeat."""
+    first = fits[0].learner, fits[0].repeat, 100
+    return round(sum(tested_weight(fit) or 0 for fit in fits if (fit.learner, fit.repeat, fit.share) == first))

@@ -7,6 +7,8 @@ from runner.study import Study
 from runner.words import count, listing
 
 _MOST_FOLDS_LISTED = 200
+_HEADINGS = {"accuracy": "Accuracy (%)", "rmse": "RMSE", "score": "Score"}
+_UNITS = {"accuracy": " accuracy points", "rmse": "% of the RMSE", "score": ""}
 
 
 def agreement_sections(study: Study) -> list[Section]:
@@ -19,11 +21,11 @@ def agreement_sections(study: Study) -> list[Section]:
         blocks.append(_pairs_table(found))
     if differing := [(pair, fold) for pair in found.pairs for fold in pair.differing]:
         rows: list[list[Value]] = [
-            [pair.dataset, _learners(pair), str(fold.run), fold.fold, *_figures(found, fold.a, fold.b)]
+            [pair.dataset, _learners(pair), str(fold.run), fold.fold, *_cells(found, fold.a, fold.b)]
             for pair, fold in differing[:_MOST_FOLDS_LISTED]
         ]
         columns = ["Dataset", "Learner", "Run", "Fold", "A", "B", "B − A"]
-        caption = f"{_what(found)} in each fold in which the first source, A, and the other, B, differ."
+        caption = f"{_HEADINGS[found.metric]} in each fold in which the first source, A, and the other, B, differ."
         note = f"The first {len(rows)}; results.csv has every fold." if len(rows) < len(differing) else ""
         table = Table("agreement-folds", caption, columns, rows, note=note, key_columns=2)
         blocks.append(Details(f"{count(len(differing), 'fold')} with a difference", [table]))
@@ -44,20 +46,17 @@ def agreement_sentence(found: Agreement) -> str:
     sentences = [f"The sources share {count(len(found.pairs), 'result')} of a learner on a dataset."]
     if n_folds := sum(len(pair.folds) for pair in found.pairs):
         equal = n_folds - sum(len(pair.differing) for pair in found.pairs)
-        sentences.append(f"Accuracy is equal in {equal:,} of {count(n_folds, 'shared fold')}.")
-    worst = max(found.pairs, key=lambda pair: abs(pair.difference))
+        what = _HEADINGS[found.metric].removesuffix(" (%)")
+        sentences.append(f"{what} is equal in {equal:,} of {count(n_folds, 'shared fold')}.")
+    worst = max(found.pairs, key=found.size)
     if worst.difference:
-        size = f"{abs(worst.difference):.3g}{' accuracy points' * (found.metric == 'accuracy')}"
+        size = f"{found.size(worst):.3g}{_UNITS[found.metric]}"
         sentences.append(
             f"The largest difference is {size}, for {_learners(worst)} on {worst.dataset} ({worst.basis})."
         )
     else:
-        sentences.append("The overall figures are equal.")
+        sentences.append("The overall values are equal.")
     return " ".join(sentences)
-
-
-def _what(found: Agreement) -> str:
-    return "Accuracy (%)" if found.metric == "accuracy" else "Score"
 
 
 def _learners(pair: Pair) -> str:
@@ -65,7 +64,7 @@ def _learners(pair: Pair) -> str:
     return first if second.startswith(f"{first} [") else f"{first} / {second}"
 
 
-def _figures(found: Agreement, a: float, b: float) -> list[Value]:
+def _cells(found: Agreement, a: float, b: float) -> list[Value]:
     digits = 2 if found.metric == "accuracy" else 4
     return [number_cell(a, digits), number_cell(b, digits), number_cell(b - a, digits, signed=True)]
 
@@ -77,13 +76,23 @@ def _pairs_table(found: Agreement) -> Table:
         equal = f"{len(pair.folds) - len(pair.differing)} of {len(pair.folds)}" if pair.folds else None
         largest = max((abs(fold.b - fold.a) for fold in pair.folds), default=None)
         names = list(pair.sources) if len(sources) > 1 else []
-        figures = _figures(found, pair.a, pair.b)
-        rows.append([pair.dataset, _learners(pair), *names, *figures, equal, number_cell(largest), pair.basis])
+        cells = _cells(found, pair.a, pair.b)
+        rows.append(
+            [
+                pair.dataset,
+                _learners(pair),
+                *names,
+                *cells,
+                equal,
+                number_cell(largest, 2 if found.metric == "accuracy" else 4),
+                pair.basis,
+            ]
+        )
     which = "two sources" if len(sources) > 1 else "{} (A) and {} (B)".format(*found.pairs[0].sources)
     return Table(
         "agreement",
-        f"{_what(found)} of the same learner on the same dataset in {which}. On the same folds, A and B are means over "
-        "the folds that both have. Pooled figures count the test rows of all folds together.",
+        f"{_HEADINGS[found.metric]} of the same learner on the same dataset in {which}. On the same folds, A and B "
+        "are means over the folds that both have. Pooled values count all folds' test rows together.",
         [
             *("Dataset", "Learner", *(("Source A", "Source B") if len(sources) > 1 else ())),
             *("A", "B", "B − A", "Equal folds", "Largest in a fold", "Compared on"),
@@ -95,7 +104,7 @@ def _pairs_table(found: Agreement) -> Table:
 
 def _unmatched_sentence(rest: Unmatched) -> str:
     kinds = {"dataset": rest.datasets, "learner": rest.learners}
-    parts = [f"the {kind}{'s' * (len(names) > 1)} {listing(names, 50)}" for kind, names in kinds.items() if names]
+    parts = [f"{count(len(names), kind)} ({listing(names, 50)})" for kind, names in kinds.items() if names]
     if rest.cells:
         parts.append(listing((f"{learner} on {dataset}" for learner, dataset in rest.cells), 50))
     return f"Only in {rest.source}: {'; '.join(parts)}."

@@ -1,30 +1,24 @@
 """Names for results whose text gives neither dataset nor scheme: from flags, the printed model or the file's name."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePath
 
 from runner.datasets.sources.builtin import BUILTIN
-from runner.errors import InputError
-from runner.schemes.lines import normalise, split_scheme
+from runner.schemes.lines import split_scheme
 from runner.study import LearnerInfo
-from runner.weka.catalogue import CLASSIFIERS, look_up
+from runner.weka.learners import CLASS_NAMES, labelled_learner, weka_learner
 
 UNNAMED = "unnamed dataset"
 
-_OTHER_CLASSIFIERS = (
-    *("AdaBoostM1", "Bagging", "DecisionStump", "DecisionTable", "HoeffdingTree", "JRip", "KStar", "LMT", "LWL"),
-    *("LibSVM", "Logistic", "LogitBoost", "NaiveBayesMultinomial", "NaiveBayesUpdateable", "OneR", "PART", "REPTree"),
-    *("RandomForest", "RandomTree", "SGD", "SimpleLogistic", "VotedPerceptron"),
-)
-_CLASS_OF = {name.casefold(): name for name in (*CLASSIFIERS, *_OTHER_CLASSIFIERS)}
 _NICKNAME = re.compile(r"nb|mlp|svm|rf|tan|c45|(ibk|knn|ib)\d*|\d+nn", re.IGNORECASE)
 _FILLER = re.compile(
     r"cli|explorer|weka|pred|preds|predictions?|distribution|out|output|results?|log|cv|only", re.IGNORECASE
 )
 _MODEL_HEADINGS = {
     r"ZeroR predicts class value": "ZeroR",
+    r"Linear Regression Model": "LinearRegression",
+    r"M5 (un)?pruned (model|regression) tree": "M5P",
     r"Naive Bayes Classifier$": "NaiveBayes",
     r"J48 (un)?pruned tree": "J48",
     r"IB1 instance-based classifier": "IBk",
@@ -39,7 +33,7 @@ _MODEL_HEADINGS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Hints:
     """What the user says of sources that do not say it themselves."""
 
@@ -48,36 +42,14 @@ class Hints:
     seed: int | None = None
     """The seed of the cross-validation behind text output and prediction listings."""
     lower_is_better: bool = False
+    metric: str | None = None
+    """The metric that a score table holds."""
+    keep: tuple[str, ...] = ()
+    leave_out: tuple[str, ...] = ()
+    """Like ``keep``, the names of a score table's rows and columns."""
 
 
 NO_HINTS = Hints()
-
-
-def unused_name(name: str, taken: Iterable[str]) -> str:
-    """
-    >>> unused_name("J48", ["J48", "IBk"])
-    'J48 (2)'
-    """
-    names = set(taken)
-    return next(new for new in (name, *(f"{name} ({n})" for n in range(2, len(names) + 3))) if new not in names)
-
-
-def weka_learner(line: str, source: str) -> LearnerInfo:
-    """The learner that a scheme line stands for, named by the line's short form."""
-    name = normalise(line)
-    return LearnerInfo(name, "weka", name, scheme=line.strip(), source=source, imported=True)
-
-
-def named_learner(name: str, source: str, kind: str) -> LearnerInfo:
-    """A learner known by a label alone, which counts as a scheme if it reads as one."""
-    try:
-        known = split_scheme(name)[0]
-        scheme = name if look_up(known, CLASSIFIERS) or known.rpartition(".")[2] in _OTHER_CLASSIFIERS else ""
-        scheme = name if known.startswith("weka.") else scheme
-        normalise(name)
-    except InputError:
-        scheme = ""
-    return LearnerInfo(name, kind, name, scheme=scheme, source=source, imported=True)
 
 
 def class_of_model(heading: str) -> str:
@@ -85,21 +57,23 @@ def class_of_model(heading: str) -> str:
     return next((name or heading for start, name in _MODEL_HEADINGS.items() if re.match(start, heading)), "")
 
 
-def guess_names(source: str, hints: Hints, model: str = "", options: str | None = None) -> tuple[str, LearnerInfo, str]:
-    """The dataset, the learner, and a sentence on what was guessed. ``options`` is None if the text cannot show them.
+def guess_names(
+    source: str, hints: Hints, model: str = "", options: str | None = None
+) -> tuple[str, LearnerInfo, list[str]]:
+    """Name the dataset and the learner, with a note on what was guessed. ``options`` is None if the text shows none.
 
     >>> dataset, learner, _ = guess_names("out/pred-J48-breast-cancer-distribution.csv", Hints())
     >>> dataset, learner.name
     ('breast-cancer', 'J48')
     """
     label, dataset = _split_file_name(source, knows_learner=bool(model or hints.scheme))
-    in_name = _CLASS_OF.get(label.casefold(), "")
+    in_name = CLASS_NAMES[label.casefold()] if _is_class(label) else ""
     name = model if model and not in_name.startswith(model) else in_name
-    learner = weka_learner(f"{name} {options or ''}", source) if name else named_learner(label, source, "weka")
+    learner = weka_learner(f"{name} {options or ''}", source) if name else labelled_learner(label, source)
     if not name and options:
-        learner = LearnerInfo(f"{label} {options}", "weka", f"{label} {options}", source=source, imported=True)
+        learner = labelled_learner(f"{label} {options}", source)
     guesses = [] if hints.dataset else [f'the dataset to be "{dataset}" (--dataset)']
-    told = named_learner(hints.scheme, source, "weka") if hints.scheme else None
+    told = labelled_learner(hints.scheme, source) if hints.scheme else None
     if told and not told.scheme:
         learner.name = learner.entry = told.name
     elif told and not model:
@@ -108,8 +82,13 @@ def guess_names(source: str, hints: Hints, model: str = "", options: str | None 
     elif not model:
         defaults = " with Weka's default options" if name and options is None else ""
         guesses.append(f'the learner to be "{learner.name}"{defaults} (--scheme)')
-    note = f"From the name of {PurePath(source).name} we take {' and '.join(guesses)}." if guesses else ""
-    return hints.dataset or dataset, learner, note
+    notes = [f"From the name of {PurePath(source).name} we take {' and '.join(guesses)}."] if guesses else []
+    return hints.dataset or dataset, learner, notes
+
+
+def _is_class(word: str) -> bool:
+    """Whether a word names a classifier. "vote" is a well-known dataset, so the classifier needs its capital."""
+    return word.casefold() in CLASS_NAMES and word != "vote"
 
 
 def _split_file_name(source: str, knows_learner: bool) -> tuple[str, str]:
@@ -117,13 +96,14 @@ def _split_file_name(source: str, knows_learner: bool) -> tuple[str, str]:
     path = PurePath(source)
     stem = re.sub(r"(\.(txt|text|csv|tsv|log|out|gz|bz2|xz|zip))+$", "", path.name, flags=re.IGNORECASE)
     words = [word for word in re.finditer(r"[^-_. ]+", stem) if not _FILLER.fullmatch(word[0])]
-    schemes = [word for word in words if word[0].casefold() in _CLASS_OF or _NICKNAME.fullmatch(word[0])]
+    schemes = [word for word in words if _is_class(word[0]) or _NICKNAME.fullmatch(word[0])]
     folder = path.parent.name
 
     def span(part: list[re.Match[str]]) -> str:
         return stem[part[0].start() : part[-1].end()] if part else ""
 
     if schemes:
+        schemes.sort(key=lambda word: word[0].casefold() in BUILTIN)
         at = words.index(schemes[0])
         before, after = words[:at], words[at + 1 :]
         # In "iris-J48-M5" and "J48-M5-iris", the words beside the class belong to it.
@@ -131,7 +111,7 @@ def _split_file_name(source: str, knows_learner: bool) -> tuple[str, str]:
             return span(words[at:]), span(before)
         start = next((i for i in range(len(after)) if span(after[i:]).casefold() in BUILTIN), 0)
         label, dataset = span([schemes[0], *after[:start]]), span(after[start:])
-    elif folder.casefold() in _CLASS_OF:
+    elif _is_class(folder):
         label, dataset = folder, span(words)
     elif span(words).casefold() in BUILTIN or (knows_learner and words):
         label, dataset = stem, span(words)

@@ -4,6 +4,7 @@ from contextlib import closing
 import pandas as pd
 import pytest
 
+import runner
 from runner.api import run_experiment
 from runner.cli import main
 from runner.datasets.text import read_text
@@ -124,3 +125,16 @@ def test_an_experiment_shows_wekas_results_beside_its_learners(weka, tmp_path):
     results = run_experiment(tmp_path / "study.toml", out=tmp_path / "out", jobs=1).results
     assert results["learner"].unique().tolist() == ["naive_bayes", "NaiveBayes", "J48"]
     assert "equal in 10 of 10 shared folds" in (tmp_path / "out/report.md").read_text(encoding="utf-8")
+
+
+def test_a_frame_is_compared_with_wekas_file_from_python(weka, tmp_path):
+    scores = pd.DataFrame({"Mine": [0.97, 0.8]}, index=["iris", "labor"])
+    result = runner.compare(scores, weka / "3.9.7-de/two-runs.csv.gz", out=tmp_path, quiet=True)
+    assert result.results.query("learner == 'Mine'")["accuracy"].tolist() == [97, 80]
+    assert (result.report.is_file(), len(result.study.datasets)) == (True, 2)
+
+
+def test_a_split_beside_cross_validation_is_warned_of(compare, weka, tmp_path):
+    _, printed = compare(*sorted((weka / "cases/mixed").iterdir()))
+    for text in (printed, (tmp_path / "out/report.md").read_text(encoding="utf-8")):
+        assert "NaiveBayes by percentage split (14 test rows)" in text

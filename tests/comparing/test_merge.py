@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -5,14 +6,17 @@ import pytest
 from runner.analysis.comparison import analyse
 from runner.analysis.results import results_frame
 from runner.comparing.agreement import agreement
-from runner.comparing.matching import split_matches
+from runner.comparing.matching import RELATIONS
 from runner.comparing.merge import merge
 from runner.comparing.sources import parse_source, read_source
+from runner.datasets.sources.builtin import BUILTIN, UCI
 from runner.datasets.text import read_text
 from runner.errors import InputError
 from runner.experiment.load import load_study
+from runner.schemes.lines import normalise
 from runner.settings import ReportOptions
-from runner.study import SplitScheme
+from runner.study import LearnerInfo, SplitScheme, Study
+from runner.weka.learners import weka_line
 from runner.weka.naming import Hints
 
 RESULTS = {"crossvalidation": "crossvalidation.results.arff.gz", "percentage-split": "percentage-split.results.arff"}
@@ -94,7 +98,7 @@ def test_a_pooled_figure_meets_the_pooled_first_run(weka, two_runs):
 
 def test_a_listing_is_paired_only_if_its_seed_is_given_or_evident(weka, ours, two_runs):
     def basis(study, name, seed):
-        (pair,) = agreement(merge([study, read_source(weka / name, Hints("iris", seed=seed))])).pairs
+        (pair,) = agreement(merge([study, read_source(weka / name, Hints(dataset="iris", seed=seed))])).pairs
         return pair.basis, {fold.run for fold in pair.folds}, pair.differing
 
     assert basis(two_runs, "3.9.7/pred-J48-iris.txt", None) == ("the same folds", {1}, [])
@@ -116,7 +120,7 @@ def test_a_file_name_finds_the_relation_of_a_shipped_dataset(weka):
 
 
 def test_datasets_of_one_name_and_two_sizes_are_kept_apart(weka, two_runs):
-    merged = merge([two_runs, read_source(weka / "3.9.7/cli-J48-diabetes.txt", Hints("iris"))])
+    merged = merge([two_runs, read_source(weka / "3.9.7/cli-J48-diabetes.txt", Hints(dataset="iris"))])
     assert agreement(merged).pairs == []
     assert "150 rows against 768" in merged.warnings[0]
 
@@ -129,10 +133,10 @@ def test_matches_override_names_and_options(weka, two_runs):
         (["iris"], ["J48"]),
         (["a=b"], ["J48 -M 3"]),
     ]
-    after = agreement(merge(studies, split_matches(["a=b=iris", "trees.J48 -C 0.25 -M 3=J48"], studies)))
+    after = agreement(merge(studies, ["a=b=iris", "trees.J48 -C 0.25 -M 3=J48"]))
     assert (len(before.pairs), len(after.pairs), after.unmatched) == (1, 4, [])
     with pytest.raises(InputError, match='did you mean "labor"'):
-        split_matches(["labour=iris"], studies)
+        merge(studies, ["labour=iris"])
 
 
 def test_a_learner_with_steps_is_not_wekas_scheme(ours, theirs):
@@ -154,5 +158,65 @@ def test_a_score_table_beside_results_holds_their_metric(two_runs):
     text = "dataset,J48,Theirs\nIris,0.95,0.97\n"
     (pair,) = agreement(merge([two_runs, parse_source(text, "paper.csv")])).pairs
     assert (pair.dataset, pair.b) == ("iris", 95)
-    with pytest.raises(InputError, match="lower scores are better"):
+    with pytest.raises(InputError, match="lower is better"):
         merge([two_runs, parse_source(text, "paper.csv", Hints(lower_is_better=True))])
+
+
+def summary(classes, rows):
+    lines = "".join(f"{a} {b} | {letter} = {name}\n" for (a, b), letter, name in zip(rows, "ab", classes, strict=True))
+    return (
+        "=== Stratified cross-validation ===\nCorrectly Classified Instances 28 70 %\nTotal Number of Instances 40\n"
+        f"=== Confusion Matrix ===\na b <-- classified as\n{lines}"
+    )
+
+
+@pytest.mark.parametrize("classes", [("1", "10"), ("versicolor", "versicolor2"), ("no", "yes")])
+def test_a_class_keeps_its_recall_in_another_order_of_classes(classes):
+    forward = parse_source(summary(classes, [(12, 8), (4, 16)]), "J48-pond.txt")
+    backward = parse_source(summary(classes[::-1], [(16, 4), (8, 12)]), "SMO-pond.txt")
+    forward.datasets[0].positive = classes[0]
+    assert results_frame(merge([forward, backward]))["recall"].tolist() == [0.6, 0.6]
+
+
+def test_datasets_of_one_name_and_other_classes_are_kept_apart():
+    texts = {"J48-pond.txt": ("frog", "newt"), "SMO-pond.txt": ("deep", "shallow")}
+    merged = merge([parse_source(summary(classes, [(12, 8), (4, 16)]), name) for name, classes in texts.items()])
+    assert "different classes" in merged.warnings[0]
+
+
+def test_the_table_of_relations_is_true_of_the_shipped_files():
+    for name in UCI:
+        relation = re.search(r"(?i)@relation (\S+)", read_text(BUILTIN[name].path))[1]
+        assert RELATIONS.get(name, name) == relation.lower()
+
+
+@pytest.mark.parametrize(
+    ("seed", "line"), [(None, None), (0, "MultilayerPerceptron"), (3, "MultilayerPerceptron -S 3")]
+)
+def test_only_a_seeded_network_is_wekas_scheme(seed, line):
+    found = weka_line(LearnerInfo("net", "mlp", "net", settings={"random_state": seed}), Study("A run"))
+    assert (found and normalise(found)) == line
+
+
+def test_only_validations_of_another_kind_are_warned_of(weka, two_runs):
+    def warnings(name, change=str):
+        return merge([two_runs, parse_source(change(read_text(weka / name)), name, Hints(dataset="iris"))]).warnings
+
+    assert warnings("3.9.7/explorer-J48-labor.txt") == warnings("3.9.7/analyse-tab.txt") == []
+    assert "5-fold" in warnings("3.9.7/explorer-J48-labor.txt", lambda text: text.replace("10-fold", "5-fold"))[0]
+    assert "percentage split (51 test rows)" in warnings("cases/NaiveBayes-iris-split.txt")[0]
+
+
+def test_the_explorers_regression_is_the_experimenters_first_run_pooled(weka):
+    names = [
+        "experiments/regression.results.arff",
+        "regression/explorer-PlainText.txt",
+        "regression/ZeroR-labor.txt",
+    ]
+    pairs = agreement(merge([read_source(weka / name) for name in names])).pairs
+    assert sorted((pair.a, pair.b) for pair in pairs) == [(0.7247, 0.7247), (0.8428, 0.8428)]
+
+
+def test_regression_and_classification_are_not_merged(weka, two_runs):
+    with pytest.raises(InputError, match="numeric class"):
+        merge([two_runs, read_source(weka / "experiments/regression.results.arff")])

@@ -2,6 +2,7 @@ import pytest
 
 from runner.comparing.sources import parse_source
 from runner.errors import InputError
+from runner.weka.naming import Hints
 
 SCORES = {("iris", "NB"): 95.5, ("iris", "C4.5"): 94.0, ("vote", "NB"): 90.25, ("vote", "C4.5"): 96.5}
 
@@ -22,6 +23,13 @@ def scores(text):
         "dataset,NB,C4.5\niris,95.5,94\nvote,90.25,96.5\nAvg. rank,1.5,1.5\nW/T/L,,1/0/1\n",
         "NB,Data set,C4.5\n95.5,iris,94\n90.25,vote,96.5\n",
         "dataset,NB,C4.5,Remarks\niris,95.5,94,checked\nvote,90.25,96.5,\n",
+        "dataset,NB,NB_std,C4.5,C4.5_std\niris,95.5,2,94,3\nvote,90.25,1,96.5,2\n",
+        "dataset,NB,NB Abw,C4.5,C4.5 Abw\niris,95.5,2,94,3\nvote,90.25,1,96.5,2\n",
+        "dataset,NB,C4.5,Δ\niris,95.5,94,-1.5\nvote,90.25,96.5,6.25\n",
+        "dataset,NB,C4.5\niris,95.5,94\nvote,90.25,96.5\nFriedman rank,1.5,1.5\nAverage (%),92.88,95.25\n",
+        "dataset,NB,C4.5\niris,95.5,94\nvote,90.25,96.5\nRang,1.5,1.5\nWins / losses,1/1,1/1\n",
+        "classifier_name,dataset_name,accuracy\nNB,iris,95.5\nNB,vote,90.25\nC4.5,iris,94\nC4.5,vote,96.5\n",
+        ",dataset,clf,acc\n0,iris,NB,95.5\n1,iris,C4.5,94\n2,vote,NB,90.25\n3,vote,C4.5,96.5\n",
         "Classifier,iris,vote\nNB,95.5,90.25\nC4.5,94,96.5\n",
     ],
 )
@@ -54,3 +62,31 @@ def test_what_is_left_out_and_mixed_units_are_pointed_out():
 def test_what_is_no_score_table_is_refused(text, message):
     with pytest.raises(InputError, match=message):
         scores(text)
+
+
+FOUR = "dataset,A,B,C\nmoss,70,80,90\nfern,72,82,92\nreed,74,84,94\nkelp,76,86,96\n"
+
+
+@pytest.mark.parametrize(
+    ("row", "hints", "kept", "warned"),
+    [
+        ("Ortalama,73,83,93", {}, False, True),
+        ("Ortalama,73,83,93", {"keep": ("Ortalama",)}, True, False),
+        ("abalone,9,12,15", {}, True, True),
+        ("abalone,9,12,15", {"leave_out": ("abalone",)}, False, False),
+        ("sedge,71,85,90", {}, True, False),
+    ],
+)
+def test_a_doubtful_row_is_pointed_out_and_a_flag_decides(row, hints, kept, warned):
+    study = parse_source(f"{FOUR}{row}\n", "s.csv", Hints(**hints))
+    assert (len(study.datasets), bool(study.warnings)) == (5 if kept else 4, warned)
+
+
+@pytest.mark.parametrize(
+    ("heading", "better"),
+    [("dataset (rmse)", "lower"), ("Data (error rate, %)", "lower"), ("dataset (kappa)", "higher"), ("data", "higher")],
+)
+def test_the_heading_says_which_way_is_better(heading, better):
+    study = parse_source(FOUR.replace("dataset", f'"{heading}"'), "s.csv")
+    assert study.score == better
+    assert f"4 datasets (moss, fern, reed and kelp) and 3 learners (A, B and C); {better} is" in study.notes[0]

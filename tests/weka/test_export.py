@@ -84,3 +84,18 @@ def test_wekas_tester_reaches_our_verdicts(weka_jar, converted_run, name, base):
     ).headline.t_tests.marks
     assert theirs == {dataset: row.tolist() for dataset, row in marks.drop(columns=baseline).iterrows()}
     assert {mark for row in theirs.values() for mark in row} >= {"*", ""}
+
+
+@pytest.mark.slow
+def test_wekas_tester_reads_a_regression_export_as_its_own_file(weka_jar, weka, tmp_path):
+    own = weka / "experiments/regression.results.arff"
+    (tmp_path / "ours.arff").write_text(exported(parse_source(own.read_text(), "own.arff")))
+
+    def table(path):
+        tester = ["java", "-cp", weka_jar, "weka.experiment.PairedCorrectedTTester", "-t", path]
+        options = ["-D", "1", "-R", "2", "-F", "3", "-G", "4-6", "-c", "11", "-b", "1"]
+        printed = subprocess.run([*tester, *options], capture_output=True, text=True, check=True).stdout
+        return re.findall(r"^(?:Analysing|iris|labor).*", printed, re.MULTILINE)
+
+    assert len(theirs := table(own)) == 3
+    assert table(tmp_path / "ours.arff") == theirs

@@ -10,7 +10,7 @@ from runner.analysis.results import results_frame
 from runner.comparing.sources import parse_source, read_source
 from runner.datasets.text import read_text
 from runner.errors import InputError
-from runner.metrics.classification import pool, score
+from runner.metrics import pool, score
 from runner.weka.columns import FIRST_CLASS
 from runner.weka.naming import UNNAMED, Hints, guess_names
 
@@ -255,3 +255,36 @@ def test_every_reference_experiment_has_the_means_of_wekas_tester(shared):
         numbers = {learner.name: number for number, learner in enumerate(study.learners, 1)}
         for (dataset, learner), mean in results_frame(study).groupby(["dataset", "learner"])["accuracy"].mean().items():
             assert numbers[learner] == 1 or mean == pytest.approx(expected[dataset, numbers[learner]], abs=1e-5)
+
+
+def test_a_locale_that_prints_no_incorrect_instances(weka):
+    (fit,) = read_source(weka / "cases/turkish/J48-pond.txt").fits
+    assert (fit.metrics["accuracy"], fit.n_test) == (70, 40)
+
+
+def test_a_re_evaluation_in_the_buffer_is_left_out_with_a_note(weka):
+    study = read_source(weka / "cases/re-evaluation.txt")
+    assert [(fit.dataset, fit.metrics["accuracy"]) for fit in study.fits] == [("hives", 78)]
+    assert "hives-autumn is left out" in study.notes[0]
+
+
+def test_a_message_names_the_real_cause(weka):
+    with pytest.raises(InputError, match="no test row has a class"):
+        read_source(weka / "cases/no-test-classes.txt")
+    with pytest.raises(InputError, match=r"Weka stopped: .*Cannot handle string"):
+        parse_source("weka.core.UnsupportedAttributeTypeException: J48: Cannot handle string attributes!\n", "a.txt")
+
+
+@pytest.mark.parametrize("name", ["explorer-PlainText.txt", "explorer-CSV.txt"])
+def test_regression_text_gives_its_summary_and_predictions(weka, name):
+    study = read_source(weka / "regression" / name)
+    (fit,) = study.fits
+    assert (study.task, study.datasets[0].n_rows, len(fit.predictions.actual)) == ("regression", 57, 56)
+    assert fit.metrics == {"correlation": 0.1671, "mae": 0.7091, "rmse": 0.8428, "rae": 118.8616, "rrse": 116.2929}
+    assert score("mae", fit.predictions, 0) == pytest.approx(0.7091, abs=5e-4)
+
+
+def test_regression_results_give_each_fold(weka):
+    study = read_source(weka / "experiments/regression.results.arff")
+    assert (study.task, len(study.fits)) == ("regression", 60)
+    assert study.fits[0].metrics == {"mae": 0.738889, "rmse": 0.845839, "rae": 100, "rrse": 100, "correlation": 0}

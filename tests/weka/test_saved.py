@@ -53,7 +53,7 @@ def test_a_scheme_that_we_lack_is_kept_for_the_jar(changed):
     [
         (">-O<", ">-R<", "preserves the order"),
         ("RandomSplitResultProducer", "LearningRateResultProducer", "LearningRateResultProducer"),
-        ("ClassifierSplitEvaluator", "RegressionSplitEvaluator", "RegressionSplitEvaluator"),
+        ("ClassifierSplitEvaluator", "DensityBasedClustererSplitEvaluator", "Clusterer"),
         ('"property">classifier<', '"property">attributeID<', "iterates over"),
         (">66.0<", ">most<", "the percentage"),
         ("resultProducer", "other", "not an experiment"),

@@ -2,13 +2,15 @@
 
 import re
 
+from runner import metrics
 from runner.errors import InputError
 from runner.schemes.lines import split_scheme
 from runner.schemes.words import join_options
-from runner.settings import ONE_CLASS_METRICS, ReportOptions
+from runner.settings import ReportOptions
 from runner.study import DatasetInfo, Fit, Study
-from runner.weka.columns import FIRST_CLASS, METRIC_OF
-from runner.weka.naming import unused_name, weka_learner
+from runner.weka.columns import FIRST_CLASS
+from runner.weka.learners import weka_learner
+from runner.words import unused_name
 
 HEADER = re.compile(r"^Tester:[ \t]+weka\.", re.MULTILINE)
 
@@ -19,20 +21,22 @@ _DEVIATION_OR_MARK = re.compile(r"\([^()]*\)|[v*|]")
 
 def read_analysis(text: str, source: str) -> Study:
     lines = text.split("\n")
-    column = next((line.split()[1:] for line in lines if line.startswith("Analysing:")), [""])
+    column = next((line.split()[1:] for line in lines if line.startswith("Analysing:")), ["nothing"])
     top = next((i for i, line in enumerate(lines) if re.match(r"Dataset +\(\d+\)", line)), None)
     if top is None or len(HEADER.findall(text)) > 1:
         raise InputError(f"{source} is from Weka's Analyse panel, but is not one plain table of scores; {_BETTER}")
-    metric = METRIC_OF.get(" ".join(column))
+    metric = next((metric for metric in metrics.of_task("classification") if [metric.weka] == column), None)
     if metric is None:
-        raise InputError(f"{source} analyses {' '.join(column)}, which is not one of our metrics; {_BETTER}")
+        raise InputError(
+            f"{source} analyses {' '.join(column)}, which is not one of our metrics for classification; {_BETTER}"
+        )
     body = [(number, line) for number, line in enumerate(lines[top + 1 :], top + 2) if line.strip()][1:]
     end = next((i for i, (_, line) in enumerate(body) if line.startswith("---")), 0)
     key = {found[1]: line for _, line in body[end:] if (found := re.match(r"\((\d+)\) \S+ '.*' -?\d+\s*$", line))}
     shown = re.findall(r"(?<!\S)\((\d+)\)", lines[top])
     if not end or not all(number in key for number in shown):
         raise InputError(f"{source}, line {top + 1}: the table or its key of schemes is incomplete; is it cut off?")
-    study = Study(source, options=ReportOptions.model_validate({"metrics": [metric]}))
+    study = Study(source, options=ReportOptions.model_validate({"metrics": [metric.name]}))
     for number in shown:
         try:
             name, options = split_scheme(key[number])
@@ -47,7 +51,7 @@ def read_analysis(text: str, source: str) -> Study:
     return study
 
 
-def _read_row(line: str, study: Study, metric: str, place: str) -> None:
+def _read_row(line: str, study: Study, metric: metrics.Metric, place: str) -> None:
     row = _ROW.fullmatch(line)
     cells = _DEVIATION_OR_MARK.sub(" ", row[2]).replace(",", ".").split() if row else []
     if not row or len(cells) != len(study.learners) or not all(re.fullmatch(r"-?\d{1,3}(\.\d+)?", c) for c in cells):
@@ -56,9 +60,9 @@ def _read_row(line: str, study: Study, metric: str, place: str) -> None:
     name = re.sub(r"^\(\d+\) +", "", name)
     if any(dataset.name == name for dataset in study.datasets):
         raise InputError(f'{place}: a second dataset that Weka shortened to "{name}"; {_BETTER}')
-    positive = FIRST_CLASS if metric in ONE_CLASS_METRICS else None
+    positive = FIRST_CLASS if metric.one_class else None
     study.datasets.append(DatasetInfo(name, relation="" if row[1].endswith(")") else name, positive=positive))
     study.fits += [
-        Fit(name, learner.name, fold=None, aggregation="mean", metrics={metric: float(cell)})
+        Fit(name, learner.name, fold=None, aggregation="mean", metrics={metric.name: float(cell)})
         for learner, cell in zip(study.learners, cells, strict=True)
     ]

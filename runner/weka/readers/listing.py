@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from runner.errors import InputError
-from runner.metrics.classification import score
+from runner.metrics import score
 from runner.schemes.words import unescape
 from runner.study import DatasetInfo, Fit, Predictions, SplitScheme, Study
 from runner.weka.naming import Hints, guess_names
@@ -47,8 +47,8 @@ def read_listing(text: str, source: str, hints: Hints) -> Study:
     sizes = [len(fold) for fold in folds]
     if validated and (len(folds) < 2 or sizes != sorted(sizes, reverse=True) or sizes[0] - sizes[-1] > 1):
         raise InputError(f"{source}: folds of {', '.join(map(str, sizes[:20]))} rows are not Weka's; is it cut off?")
-    dataset, learner, note = guess_names(source, hints)
-    study = Study(source, learners=[learner], notes=[note] * bool(note))
+    dataset, learner, notes = guess_names(source, hints)
+    study = Study(source, learners=[learner], notes=notes)
     info = _describe(dataset, [row for fold in folds for row in fold], source)
     study.datasets.append(info)
     longest = max((len(cell) for fold in folds for row in fold for cell in row.distribution), default=0)
@@ -58,6 +58,7 @@ def read_listing(text: str, source: str, hints: Hints) -> Study:
         _describe_folds(study, info, sizes, hints)
     else:
         info.validation, info.class_counts = "percentage split" if "split" in title else "a separate test set", []
+        study.fits[0].split_scheme = SplitScheme(method="holdout" if "split" in title else "other")
     if rounded:
         study.notes.append(f"The probabilities in {source} are rounded, so what is computed from them is approximate.")
     if not re.search(r"\n[ \t,;]*\n\s*$", text[-1000:]) and len(folds) != 10:
@@ -77,8 +78,9 @@ def _read_folds(text: str, header: re.Match[str], source: str) -> list[list[_Row
             continue
         row = _read_row(line, width) if len(line) < 1_000_000 else None
         if row is None:
-            cause = "regression results" if re.match(r"\s*\d+[\s,]+-?[\d.]+[\s,]+-?[\d.]+", line) else "a cut-off file"
-            raise InputError(f"{source}, line {line_number}: not a whole prediction of a class, as in {cause}")
+            if re.match(r"\s*\d+[\s,]+-?[\d.]+[\s,]+-?[\d.]+", line):
+                raise InputError(f"{source} lists a numeric class; give Weka's output with its summary instead")
+            raise InputError(f"{source}, line {line_number}: not a whole prediction of a class, as in a cut-off file")
         if row.number == 1:
             folds.append([])
         if not folds or row.number != len(folds[-1]) + 1:

@@ -4,27 +4,28 @@ import math
 from collections import Counter, defaultdict
 from pathlib import PurePath
 
+from runner import metrics
 from runner.errors import InputError
-from runner.study import DatasetInfo, Fit, LearnerInfo, SplitScheme, Study
-from runner.weka.columns import FIRST_CLASS, FOLD_FAMILY, METRIC_OF, OUR_VERSION
-from runner.weka.naming import unused_name, weka_learner
+from runner.study import DatasetInfo, Fit, LearnerInfo, SplitScheme, Study, Task
+from runner.weka.columns import FIRST_CLASS, FOLD_FAMILY, OUR_VERSION
+from runner.weka.learners import weka_learner
 from runner.weka.readers.results_rows import Rows
-
-UNKNOWN_SPLIT = SplitScheme(method="holdout", seed=1)
-"""Weka's results do not say which percentage a split had."""
+from runner.words import unused_name
 
 _KEYS = ("key_dataset", "key_run", "key_fold", "key_scheme", "key_scheme_options", "key_scheme_version_id")
 _CUT_OFF = "the file is cut off, or the experiment did not finish"
 
 
 def read_results(rows: Rows, source: str) -> Study:
-    _check_columns(rows, source)
+    regression = "correlation_coefficient" in rows.columns and "percent_correct" not in rows.columns
+    task: Task = "regression" if regression else "classification"
+    _check_columns(rows, task, source)
     study = Study(source)
     absent = [""] * len(rows.places)
     keys = list(zip(*(rows.columns.get(key, absent) for key in _KEYS[3:]), strict=True))
     learners = _learners(keys, rows, source)
     study.learners = list(learners.values())
-    study.fits = [_fit(rows, row, learners[key].name, source) for row, key in enumerate(keys)]
+    study.fits = [_fit(rows, row, learners[key].name, task, source) for row, key in enumerate(keys)]
     _separate_repeated(study, source)
     by_dataset = defaultdict(list)
     for fit in study.fits:
@@ -33,7 +34,8 @@ def read_results(rows: Rows, source: str) -> Study:
     if not ours:
         _check_complete(study, by_dataset, rows, source)
     for name, fits in by_dataset.items():
-        info = DatasetInfo(name, relation=name, positive=FIRST_CLASS if "f_measure" in rows.columns else None)
+        info = DatasetInfo(name, relation=name, task=task)
+        info.positive = FIRST_CLASS if "f_measure" in rows.columns else None
         if not ours:
             _describe_validation(info, fits, {learner.name for learner in study.learners if "ZeroR" in learner.scheme})
         study.datasets.append(info)
@@ -42,17 +44,15 @@ def read_results(rows: Rows, source: str) -> Study:
     return study
 
 
-def _check_columns(rows: Rows, source: str) -> None:
+def _check_columns(rows: Rows, task: Task, source: str) -> None:
     names = rows.columns
     if "key_dataset" not in names and "key_scheme" not in names:
         raise InputError(f"{source} is a dataset, not results; to run learners on it, start with: init --data {source}")
     if extra := [name for name in names if name.startswith("key_") and name not in _KEYS]:
         raise InputError(f"{source} has the key column {extra[0]}; only cross-validation and splits can be read")
-    if "num_fold" in names or "avg_percent_correct" in names:
+    if "num_fold" in names or f"avg_{metrics.default(task).weka.lower()}" in names:
         raise InputError(f"{source} holds averages over folds; run the experiment without AveragingResultProducer")
-    if "correlation_coefficient" in names:
-        raise InputError(f"{source} holds regression results; only classification can be compared")
-    for needed in ("Key_Dataset", "Key_Run", "Key_Scheme", "Percent_correct"):
+    for needed in ("Key_Dataset", "Key_Run", "Key_Scheme", metrics.default(task).weka):
         if needed.lower() not in names:
             raise InputError(f"{source} has no column {needed}, so it is cut off or not the Experimenter's results")
     if not rows.places:
@@ -79,11 +79,11 @@ def _learners(keys: list[tuple[str, ...]], rows: Rows, source: str) -> dict[tupl
     return learners
 
 
-def _fit(rows: Rows, row: int, learner: str, source: str) -> Fit:
+def _fit(rows: Rows, row: int, learner: str, task: Task, source: str) -> Fit:
     def number(column: str, low: float = -math.inf, high: float = math.inf) -> float | None:
         cell = rows.columns[column.lower()][row] if column.lower() in rows.columns else "?"
-        if cell in ("?", "NaN"):
-            return None
+        if cell in ("?", "NaN") or (high == math.inf and cell in ("Infinity", "inf")):
+            return None  # a relative error is infinite where the test rows all equal the training mean
         try:
             value = float(cell.replace(",", "."))
         except ValueError:
@@ -112,14 +112,16 @@ def _fit(rows: Rows, row: int, learner: str, source: str) -> Fit:
     fit.fit_seconds, fit.predict_seconds = number("UserCPU_Time_training"), number("UserCPU_Time_testing")
     if family := rows.columns.get(FOLD_FAMILY.lower()):
         fit.split_scheme = SplitScheme.decode("" if family[row] in ("?", "unknown") else family[row])
-    for column, metric in (METRIC_OF | {"Number_correct": "n_correct"}).items():
-        limits = {"accuracy": (0, 100.000001), "n_correct": (0, 1e15), "kappa": (-1e9, 1.000001)}
-        if (value := number(column, *limits.get(metric, (-1.000001, 1.000001)))) is not None:
-            fit.metrics[metric] = value
+    for metric in metrics.of_task(task):
+        lowest = -math.inf if metric.name == "kappa" else -1.000001 if metric.maximum == 1 else 0
+        if metric.weka and (value := number(metric.weka, lowest, (metric.maximum or math.inf) + 1e-6)) is not None:
+            fit.metrics[metric.name] = value
+    if (n_correct := number("Number_correct", 0, 1e15)) is not None:
+        fit.metrics["n_correct"] = n_correct
     if fit.metrics.get("recall") == 0:
         fit.metrics.setdefault("f1", 0.0)  # Weka 3.9 leaves it out, which would take the worst folds out of a mean
-    if "accuracy" not in fit.metrics:
-        fit.status, fit.error, fit.metrics = "failed", f"{source} has no Percent_correct for it", {}
+    if (needed := metrics.default(task)).name not in fit.metrics:
+        fit.status, fit.error, fit.metrics = "failed", f"{source} has no {needed.weka} for it", {}
     return fit
 
 
@@ -174,23 +176,22 @@ def _check_complete(study: Study, by_dataset: dict[str, list[Fit]], rows: Rows, 
 
 
 def _describe_validation(info: DatasetInfo, fits: list[Fit], constant: set[str]) -> None:
-    """Name the folds. Run r of the Experimenter has seed r."""
+    """Give the fits their split scheme. Run r of the Experimenter has seed r; a split's percentage is not stated."""
     runs, n_folds = sorted({fit.repeat for fit in fits}), max(fit.fold or 0 for fit in fits)
     seeds = f"seed {runs[0]}" if len(runs) == 1 else f"{len(runs)} runs (seeds {runs[0]} to {runs[-1]})"
     first = [fit for fit in fits if (fit.learner, fit.repeat) == (fits[0].learner, fits[0].repeat)]
     if n_folds > 1:
-        family, info.validation = (
-            SplitScheme(method="cv", n_folds=n_folds, seed=1),
-            f"stratified {n_folds}-fold cross-validation, {seeds}",
-        )
+        scheme = SplitScheme(method="cv", n_folds=n_folds, seed=1)
+        stratified = "stratified " if info.task == "classification" else ""
+        info.validation = f"{stratified}{n_folds}-fold cross-validation, {seeds}"
         info.n_rows = round(sum(fit.n_train or 0 for fit in first) / (n_folds - 1)) or None
     else:
-        family, info.validation = UNKNOWN_SPLIT, f"percentage split, {seeds}"
+        scheme, info.validation = SplitScheme(method="holdout", seed=1), f"percentage split, {seeds}"
         outcomes = {(fit.learner, fit.metrics.get("accuracy"), fit.metrics.get("mae")) for fit in fits}
         learners = {fit.learner for fit in fits}
         erring = any(fit.metrics.get("mae") for fit in fits if fit.learner not in constant)
         if len(runs) > 1 and len(outcomes) == len(learners) and erring:
-            family, info.validation = SplitScheme(), "one split that keeps the order of the rows"
+            scheme, info.validation = SplitScheme(method="holdout"), "one split that keeps the order of the rows"
             info.warnings.append("Every run has the same results, so the runs are one split and are not tested.")
     for fit in fits:
-        fit.split_scheme = family
+        fit.split_scheme = scheme

@@ -7,7 +7,6 @@ from xml.etree.ElementTree import Element, fromstring
 
 import tomli_w
 
-from runner.comparing.sources import JAVA_MAGIC
 from runner.datasets.reading import read_data
 from runner.datasets.sources.file_names import stem
 from runner.datasets.text import decode, read_bytes
@@ -16,8 +15,9 @@ from runner.errors import InputError
 from runner.schemes.lines import normalise, parse_scheme
 from runner.schemes.words import join_options, number_or_text
 from runner.settings import DEFAULT_LIMITS
-from runner.weka.naming import unused_name
+from runner.words import unused_name
 
+JAVA_MAGIC = b"\xac\xed\x00\x05"
 _SAVE_AS_XML = (
     "open it in the Experimenter's Setup tab, choose Save…, and pick the file type "
     '"Experiment configuration files (*.xml)"'
@@ -97,8 +97,8 @@ def _validation(root: Element, options: list[str]) -> dict[str, float]:
     else:
         method = {"train_percent": _number(_value("-P", options, "66"), "the percentage")}
     evaluator = _value("-W", options, "ClassifierSplitEvaluator").rpartition(".")[2]
-    if evaluator != "ClassifierSplitEvaluator":
-        raise InputError(f"it uses {evaluator}; only plain classification experiments are converted")
+    if evaluator not in ("ClassifierSplitEvaluator", "RegressionSplitEvaluator"):
+        raise InputError(f"it uses {evaluator}; only plain classification and regression experiments are converted")
     first, last = (_number(_child(root, name).text, name) for name in ("runLower", "runUpper"))
     if last < first:
         raise InputError(f"its runs go from {first} to {last}, so it has none")
