@@ -226,8 +226,11 @@ class Study:
 
     @property
     def all_fits(self) -> list[Fit]:
-        """``fits``, then ``curve_fits``: the rows of results.csv."""
-        return self.fits + self.curve_fits
+        """``fits`` with each split's ``curve_fits`` before its own: the rows of results.csv."""
+        if not self.curve_fits:
+            return self.fits
+        order = {dataset.name: position for position, dataset in enumerate(self.datasets)}
+        return sorted(self.curve_fits + self.fits, key=lambda f: (order[f.dataset], f.repeat, f.fold or 0, f.share))
 
     @property
     def task(self) -> Task:

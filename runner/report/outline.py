@@ -9,7 +9,7 @@ from itertools import takewhile
 from runner import papers
 from runner.report.agreement import agreement_sections
 from runner.report.context import ReportContext
-from runner.report.document import Block, Bullets, Details, Document, Level, Paragraph, Section
+from runner.report.document import Block, Bullets, Details, Document, Level, Paragraph, Section, Table
 from runner.report.registry import SectionSpec
 from runner.report.sections import curves, datasets, inventory, learners, measures, methods, published, setting
 from runner.report.sections.emm.outline import SECTIONS as MINING
@@ -48,7 +48,7 @@ class Opening(Section):
 
 
 def outline(report: ReportContext, files: Iterable[str] = ()) -> Document:
-    """Build the whole report; its first section is the opening. ``files`` names the data files that lie beside it."""
+    """Build the whole report. ``files`` names the data files that lie beside it."""
     study = report.study
     specs = [spec for spec in SECTIONS if spec.applies(report)]
     replaced = [spec.replaces for spec in specs]
@@ -57,10 +57,13 @@ def outline(report: ReportContext, files: Iterable[str] = ()) -> Document:
         if spec not in replaced and (blocks := spec.build(report)):
             at[spec.level].append(Section(spec.heading(report), blocks, _PAGE_LEVELS.get(spec.level, "short")))
     first, *others = at["opening"] or [Section("Results", [Paragraph("There are no results.")])]
+    agreement = agreement_sections(study)
+    shared = [section for section in agreement if any(isinstance(block, Table) for block in section.blocks)]
     sections = [
+        *shared,  # where sources hold the same results, whether they agree comes before all else
         _with_warnings(report, first),
         *(Opening(other.title, other.blocks) for other in others),
-        *agreement_sections(study),
+        *(section for section in agreement if not shared),
         *at["short"],
         *methods.with_references(report, [block for section in at["methods"] for block in section.blocks]),
         *at["detail"],

@@ -196,4 +196,4 @@ def test_folds_too_small_for_the_headline_metric_are_pointed_out(lab):
 
 def test_other_labels_among_the_attributes_are_pointed_out(lab):
     lab.study('datasets = ["builtin:emotions"]\n[[learners]]\nkind = "zero_r"\n')
-    assert "multi-label" in lab.plan().warnings[0]
+    assert "multi-label" in lab.plan().study.datasets[0].warnings[0]

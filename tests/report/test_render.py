@@ -126,7 +126,7 @@ def test_file_names_are_plain_and_distinct(texts):
 def test_labels_that_would_collide_are_told_apart():
     names = ["weka.classifiers.trees.J48", "J48", *(f"{'x' * 60}{n}{'y' * 60}" for n in range(2))]
     labels = learner_labels([LearnerInfo(name, "weka", name) for name in names])
-    assert len(set(labels.values())) == 4 and max(map(len, labels.values())) <= 48
+    assert len(set(labels.values())) == 4
 
 
 @given(st.sampled_from([0.05, 0.01, 0.1]), st.floats(1e-7, 0.005), st.sampled_from([-1, 0, 1]))

@@ -7,7 +7,7 @@ from itertools import groupby
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from runner.report.document import Cell, Document, Table
+from runner.report.document import Cell, Document, Section, Table
 from runner.report.render.catalogue import Catalogue
 from runner.report.render.pictures import Picture
 
@@ -32,7 +32,7 @@ def format_page(document: Document, catalogue: Catalogue, pictures: Mapping[str,
         document=document,
         entry=catalogue.__getitem__,
         pictures=pictures,
-        kind=lambda block: type(block).__name__,
+        kind=lambda block: "Section" if isinstance(block, Section) else type(block).__name__,
         inline=_inline,
         grid=_grid,
         ems=_ems,
