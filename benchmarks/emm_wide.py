@@ -1,6 +1,8 @@
 """Time and memory of a whole search on generated data of the mammals' shape: 2221 rows, 69 descriptors, 101 targets.
 
-python benchmarks/emm_wide.py [--save FILE.csv]
+python benchmarks/emm_wide.py [DATA …] [--quality dependence weed] [--save FILE.csv]
+
+"dependence" is timed with its test, and "weed" with its refits but without its permutation test.
 """
 
 import argparse
@@ -11,7 +13,7 @@ import time
 import numpy as np
 import pandas as pd
 
-from runner import find_subgroups
+from runner import find_subgroups, read_data
 from runner.emm.tasks import warm_up
 
 N_ROWS, N_CLIMATE, N_SPECIES = 2221, 67, 101
@@ -35,21 +37,29 @@ def generate(seed=1):
     return descriptors.round(2), pd.DataFrame(present.astype(int)).add_prefix("species")
 
 
+def read(source):
+    dataset = read_data(source)
+    return dataset.frame.drop(columns=dataset.labels), dataset.frame[dataset.labels]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--save", help="write the data to this CSV file, and stop")
+    parser.add_argument("data", nargs="*", help="multi-label files to time instead, or builtin:yeast")
+    parser.add_argument("--quality", nargs="+", default=["dependence", "weed"])
+    parser.add_argument("--save", help="write the generated data to this CSV file, and stop")
     arguments = parser.parse_args()
-    descriptors, targets = generate()
     if arguments.save:
-        descriptors.join(targets).to_csv(arguments.save, index=False)
+        pd.concat(generate(), axis=1).to_csv(arguments.save, index=False)
         return
-    warm_up("weed")
-    start = time.process_time()
-    found = find_subgroups(descriptors, targets, permutations=0, draws=0, jobs=1)
-    seconds = time.process_time() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    print(f"cardinality {targets.sum(axis=1).mean():.1f}, {len(targets.drop_duplicates()):,} different rows of targets")
-    print(f"search and refits: {seconds:.0f} CPU s, peak memory {peak:.0f} MB, best quality {found.quality[0]:.3f}")
+    for source in arguments.data or [None]:
+        descriptors, targets = read(source) if source else generate()
+        for quality in arguments.quality:
+            warm_up(quality)
+            start = time.process_time()
+            find_subgroups(descriptors, targets, quality=quality, permutations=0, draws=0, jobs=1)
+            seconds = time.process_time() - start
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+            print(f"{source or 'generated'}, {quality}: {seconds:.1f} CPU s, peak memory so far {peak:.0f} MB")
 
 
 if __name__ == "__main__":
