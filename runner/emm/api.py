@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import ValidationError
 from scipy import sparse
 
 from runner.cores import count_jobs
@@ -20,7 +19,8 @@ from runner.emm.descriptions import parse
 from runner.emm.findings import as_frame, assemble
 from runner.emm.settings import EmmSettings
 from runner.emm.summaries import overview
-from runner.errors import InputError, suggest
+from runner.errors import InputError
+from runner.messages import validated
 from runner.networks.bitsets import unpack
 from runner.study import Mining, TaskResult
 
@@ -54,7 +54,8 @@ def find_subgroups(
 
     Returns
     -------
-    The columns of subgroups.csv but ``dataset`` and ``measure``. ``attrs["notes"]`` says what was left out of the data.
+    The columns of subgroups.csv but ``dataset`` and ``measure``. ``attrs["notes"]`` has warnings about the data, and
+    says what was left out of it.
 
     Examples
     --------
@@ -67,7 +68,8 @@ def find_subgroups(
     >>> found.loc[0, "description"][:3], bool(found.loc[0, "p_dependence"] < 0.001)
     ('age', True)
     """
-    options, threads = _validate(settings), count_jobs(jobs)
+    plain = {key: value.item() if isinstance(value, np.generic) else value for key, value in settings.items()}
+    options, threads = validated(EmmSettings, plain, "find_subgroups"), count_jobs(jobs)
     descriptors = _named_frame(descriptors, "x")
     if np.ndim(group):
         if len(group) != len(descriptors):
@@ -95,19 +97,6 @@ def select_rows(descriptors: pd.DataFrame, description: str) -> pd.Series:
     frame = _named_frame(descriptors, "x").rename(columns=str)
     encoded = encode_descriptors(frame, list(frame.columns))
     return pd.Series(unpack(encoded.select(parse(description, encoded)), len(frame)), index=frame.index)
-
-
-def _validate(settings: dict[str, Any]) -> EmmSettings:
-    try:
-        return EmmSettings(
-            **{key: value.item() if isinstance(value, np.generic) else value for key, value in settings.items()}
-        )
-    except ValidationError as error:
-        first = error.errors()[0]
-        key = first["loc"][0]
-        if first["type"] == "extra_forbidden":
-            raise InputError(f'there is no setting "{key}"; {suggest(key, EmmSettings.model_fields)}') from None
-        raise InputError(f"{key} is {first['input']!r}: {first['msg'].lower()}") from None
 
 
 def _announce(seconds: float) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from runner.datasets.data_warnings import dataset_warnings
 from runner.datasets.dataset import Attribute, Dataset
 from runner.datasets.spec import DatasetSpec
 from runner.datasets.to_table import encode_frame
@@ -90,9 +91,9 @@ def prepare_mining(
             raise InputError(f"a dependence needs two targets that vary, and these do not: {quoted_listing(constant)}")
     if dataset.weights is not None and (dataset.weights != 1).any():
         warnings.append("The rows' weights are not used in subgroup mining: every row counts once.")
-    groups = None
+    frame, groups = dataset.frame[kept], None
     if spec.group is not None and settings.quality == "dependence":
-        groups = _group_codes(dataset.frame[kept], spec.group, names, warnings)
+        groups = _group_codes(frame, spec.group, names, warnings)
     elif spec.group is not None:
         warnings.append(
             f'"{spec.group}" is not a descriptor. The significance tests take rows to be independent, so their '
@@ -101,7 +102,8 @@ def prepare_mining(
         )
 
     others = [attribute for attribute in dataset.attributes if attribute.name not in {*names, spec.group}]
-    descriptors = encode_descriptors(dataset.frame[kept], _usable(others, dataset.frame[kept], notes))
+    descriptors = encode_descriptors(frame, _usable(others, frame, notes))
+    warnings += dataset_warnings(dataset, names, ignore=set(dataset.names) - set(descriptors.names))
     rows = np.flatnonzero(kept) + 1
     content = digest(
         descriptors.data, descriptors.names, descriptors.labels, descriptors.dates, codes, names, states, rows

@@ -43,3 +43,14 @@ def test_init_refuses_bad_targets(flags, message, lab, planted):
     status, _, error = lab.cli("init", "--data", "sites.csv", *flags)
     assert message in error
     assert status == 2
+
+
+@pytest.mark.slow
+def test_the_opening_warns_of_a_row_number_and_of_duplicate_rows(lab, planted):
+    frame = planted[0].join(planted[1])[:150]
+    pd.concat([frame, frame]).sort_values("oak").reset_index(drop=True).to_csv(lab.folder / "a.csv", index_label="row")
+    assert lab.cli("init", "--data", "a.csv", "--targets", "oak", "moss")[0] == 0
+    assert lab.cli("experiment.toml", "--jobs", "1", "--out", "out")[0] == 0
+    opening = (lab.folder / "out" / "report.md").read_text("utf-8").split("\n## ")[1]
+    assert "looks like an identifier" in opening
+    assert "Duplicate rows: 150 of 300" in opening
