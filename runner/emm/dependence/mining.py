@@ -44,47 +44,22 @@ def search(data: MiningData, settings: EmmSettings) -> SearchResult:
     singles = _single_conditions(descriptors, settings)
     if not singles:
         return SearchResult(candidates=0, subgroups=[])
-    cost = math.log(len(singles))
-    candidates: dict[bytes, Candidate] = {}
-    tests: dict[bytes, _Test] = {}
-    n_scored, halves = 0, split_rows(data, settings.seed)
-    for searched, held_out in (halves, halves[::-1]):
-        evidence = Evidence(model, searched, _row_sets(singles))
-        best, n = beam_search(descriptors, evidence.log_bayes_factors, settings, cost)
-        n_scored += n
-        for candidate in [*singles, *best]:
-            candidates.setdefault(candidate.rows.tobytes(), candidate)
-        chosen = _choose(evidence, [*singles, *best], descriptors.n_rows, cost, math.ceil(settings.leading / 2))
-        # Bonferroni's correction, with most of each half's share of the level going to its first choice.
-        shares = 1 / np.arange(1, len(chosen) + 1) ** 2
-        for (candidate, links, changes), share in zip(chosen, shares / shares.sum() / 2, strict=True):
-            key = candidate.rows.tobytes()
-            comparison = Comparison(model, descriptors, candidates[key].pattern)
-            p = ndtr(-comparison.z_scores(held_out, links, np.vstack([changes, np.diag(np.sign(changes))])))
-            test = _Test(p=min(1.0, p[0] / share), links=links, link_p=fdrcorrection(p[1:])[1])
-            if key not in tests or test.p < tests[key].p:
-                tests[key] = test
+    n_rows, cost = descriptors.n_rows, math.log(len(singles))
+    candidates, tests, n_scored = _search_halves(data, model, singles, settings)
+    evidence = Evidence(model, np.arange(n_rows), _row_sets([candidates[key] for key in tests]))
+    qualities = dict(zip(candidates, _qualities(evidence, [*candidates.values()], n_rows, cost), strict=True))
 
-    evidence = Evidence(model, np.arange(descriptors.n_rows), _row_sets([candidates[key] for key in tests]))
-    qualities = dict(
-        zip(candidates, _qualities(evidence, [*candidates.values()], descriptors.n_rows, cost), strict=True)
-    )
-    ranked = sorted(
-        candidates, key=lambda key: (max(tests[key].p, _CLEARLY_CONFIRMED) if key in tests else 2, -qualities[key])
-    )[: settings.top]
+    def place(key: bytes) -> tuple[float, float]:
+        return max(tests[key].p, _CLEARLY_CONFIRMED) if key in tests else math.inf, -qualities[key]
+
     summaries, details, leading = [], [], list[Candidate]()
-    for key in ranked:
-        pattern = with_round_cuts(candidates[key].pattern, descriptors)
-        summaries.append(
-            summarise(descriptors, pattern, quality=qualities[key], p=tests[key].p if key in tests else None)
-        )
-        if (
-            key in tests
-            and len(leading) < settings.leading
-            and _is_new(candidates[key], leading, descriptors, settings)
-        ):
-            leading.append(candidates[key])
-            named = _name_links(model, Comparison(model, descriptors, pattern), tests[key])
+    for key in sorted(candidates, key=place)[: settings.top]:
+        candidate, test = candidates[key], tests.get(key)
+        pattern = with_round_cuts(candidate.pattern, descriptors)
+        summaries.append(summarise(descriptors, pattern, quality=qualities[key], p=test.p if test else None))
+        if test and len(leading) < settings.leading and _is_new(candidate, leading, descriptors, settings):
+            leading.append(candidate)
+            named = _name_links(model, Comparison(model, descriptors, pattern), test)
             details.append(Detail(summary=summaries[-1], members=members(data, pattern), links=named))
     information = evidence.information()
     about = DependenceSearch(
@@ -123,6 +98,37 @@ def split_rows(data: MiningData, seed: int) -> tuple[np.ndarray, np.ndarray]:
     order = np.lexsort((np.random.default_rng(seed).random(len(counts)), -counts))
     first = np.isin(groups, order[::2])
     return np.flatnonzero(first), np.flatnonzero(~first)
+
+
+def _search_halves(
+    data: MiningData, model: Model, singles: list[Candidate], settings: EmmSettings
+) -> tuple[dict[bytes, Candidate], dict[bytes, _Test], int]:
+    """Search each half, and test its choices on the other.
+
+    Returns the best candidates and the tests, both keyed by the subgroup's rows, and how many sets were scored.
+    """
+    descriptors, cost = data.descriptors, math.log(len(singles))
+    candidates: dict[bytes, Candidate] = {}
+    tests: dict[bytes, _Test] = {}
+    n_scored, halves = 0, split_rows(data, settings.seed)
+    for searched, held_out in (halves, halves[::-1]):
+        evidence = Evidence(model, searched, _row_sets(singles))
+        best, n = beam_search(descriptors, evidence.log_bayes_factors, settings, cost)
+        n_scored += n
+        for candidate in [*singles, *best]:
+            candidates.setdefault(candidate.rows.tobytes(), candidate)
+        chosen = _choose(evidence, [*singles, *best], descriptors.n_rows, cost, math.ceil(settings.leading / 2))
+        # Bonferroni's correction, with most of each half's share of the level going to its first choice.
+        shares = 1 / np.arange(1, len(chosen) + 1) ** 2
+        for (candidate, links, changes), share in zip(chosen, shares / shares.sum() / 2, strict=True):
+            key = candidate.rows.tobytes()
+            comparison = Comparison(model, descriptors, candidates[key].pattern)
+            together_then_each = np.vstack([changes, np.diag(np.sign(changes))])
+            p = ndtr(-comparison.z_scores(held_out, links, together_then_each))
+            test = _Test(p=min(1.0, p[0] / share), links=links, link_p=fdrcorrection(p[1:])[1])
+            if key not in tests or test.p < tests[key].p:
+                tests[key] = test
+    return candidates, tests, n_scored
 
 
 def _single_conditions(descriptors: Descriptors, settings: EmmSettings) -> list[Candidate]:
