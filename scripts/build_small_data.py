@@ -19,9 +19,11 @@ DATA = Path(__file__).parents[1] / "data"
 
 # The phrases of the made-up messages were written, and sorted into classes, by a language model.
 SUBJECTS = {
-    "billing": "the invoice|my card payment|the refund|the monthly fee|the discount code|the receipt|my order|my account",
+    "billing": "the invoice|my card payment|the refund|the monthly fee|the discount code|"
+    "the receipt|my order|my account",
     "delivery": "the parcel|the courier|the tracking number|the second box|the shipment|the refund|my order|the label",
-    "technical": "the app|the login page|the update|the password reset|the download|the tracking page|my account|the link",
+    "technical": "the app|the login page|the update|the password reset|the download|"
+    "the tracking page|my account|the link",
 }
 COMPLAINTS = {
     "billing": "was charged twice|shows the wrong amount|lacks the tax|costs more than agreed|is overdue|never arrived",
