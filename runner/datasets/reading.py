@@ -79,7 +79,7 @@ def _converted(dataset: Dataset, wanted: Attribute, class_name: str, source: str
     positions = np.array([*_positions(labels.categories, wanted.values), np.nan])
     numbers = positions[labels.codes]
     if unseen := labels.categories[np.isnan(positions[:-1])].tolist():
-        rows = count(int(column.count()) - np.count_nonzero(~np.isnan(numbers)), "row")
+        rows = count(int(column.count() - np.count_nonzero(~np.isnan(numbers))), "row")
         said = f"In {rows}, {quoted(name)} has a value that the model has not seen ({listing(map(quoted, unseen))})"
         if name == class_name:
             dataset.warnings.append(f"{said}. Such rows cannot be predicted right, and the scores leave them out.")

@@ -37,7 +37,7 @@ class SparseDataset(Dataset):
             vars(self).pop(cached, None)
 
     @cached_property
-    def frame(self) -> pd.DataFrame:  # type: ignore[override]
+    def frame(self) -> pd.DataFrame:
         needed = 8 * self.n_rows * len(self.attributes)
         if needed > psutil.virtual_memory().available:
             raise InputError(

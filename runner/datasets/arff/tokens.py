@@ -35,6 +35,8 @@ def split_line(line: str, token: re.Pattern[str] = TOKEN, at_most: int | None = 
     ['1.5', "'a b'", '{', '2', '}']
     """
     short = len(line) < 1_000_000
+    if short and token is TOKEN and line.isprintable() and not any(mark in line for mark in "%'\""):  # the same, faster
+        return line.replace(",", " ").replace("{", " { ").replace("}", " } ").split()
     tokens = token.findall(line) if short else [match[0] for match in islice(token.finditer(line), at_most)]
     if tokens and tokens[-1][0] == "%":
         tokens.pop()

@@ -19,10 +19,13 @@ def read_plain(text: str, head: Sheet, decimal: str | None, as_text: Collection[
 
     Columns of plain numbers become floats at once, unless they are named in ``as_text``.
     """
-    start = 0
+    body = text.encode(errors="replace")
+    start, end = 0, len(body)
     for _ in range(head.lines[0] - 1):
-        start = text.index("\n", start) + 1
-    body = text[start:].rstrip("\n").encode(errors="replace")
+        start = body.index(b"\n", start) + 1
+    while body.endswith(b"\n", 0, end):
+        end -= 1
+    body = body[start:end]
     has_points = decimal == "." or (
         decimal is None and (head.separator not in ";\t" or b"." not in body or NumberReader(head).marks == {"."})
     )
@@ -46,12 +49,13 @@ def _are_plain_numbers(texts: list[str]) -> bool:
 def _read(body: bytes, head: Sheet, numeric: dict[str, set[str]]) -> Sheet | None:
     """``numeric`` has the columns to read as floats, each with its words for a missing value."""
     names, separator = list(head.columns), head.separator
+    dtypes = [np.float64 if name in numeric else _text_dtype(cells) for name, cells in head.columns.items()]
     try:
         frame = pd.read_csv(
             io.BytesIO(body),
             sep=separator,
             header=None,
-            dtype={j: np.float64 if name in numeric else object for j, name in enumerate(names)},
+            dtype=dict(enumerate(dtypes)),
             na_values={j: list(numeric.get(name, ())) for j, name in enumerate(names)},
             keep_default_na=False,
             skipinitialspace=True,
@@ -71,7 +75,7 @@ def _read(body: bytes, head: Sheet, numeric: dict[str, set[str]]) -> Sheet | Non
             columns[name] = column.to_numpy()
             is_filled |= ~np.isnan(columns[name]) & (j > 0)
             continue
-        cells = columns[name] = _trimmed(column.to_numpy())
+        cells = columns[name] = _trimmed(column)
         if name in cells.texts:  # a repeated header, or a first row that is data
             return None
         separators += np.array([cell.count(separator) for cell in cells.texts])[cells.codes].sum()
@@ -82,7 +86,12 @@ def _read(body: bytes, head: Sheet, numeric: dict[str, set[str]]) -> Sheet | Non
     return replace(head, columns=columns, lines=head.lines[0] + np.arange(len(frame)))
 
 
-def _trimmed(column: np.ndarray) -> Cells:
+def _text_dtype(first_cells: Cells) -> str:
+    """Labels that recur are read fastest as categories, and other text as objects."""
+    return "category" if len(first_cells.texts) < len(first_cells.codes) / 2 else "object"
+
+
+def _trimmed(column: pd.Series) -> Cells:
     codes, written = pd.factorize(column, use_na_sentinel=False)
     trimmed = Cells.of(np.array([cell.strip() if isinstance(cell, str) else "" for cell in written], object))
     return Cells(trimmed.codes[codes], trimmed.texts)
