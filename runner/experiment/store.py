@@ -17,7 +17,8 @@ from runner.experiment.execution.task import Outcome, Parts
 from runner.study import Predictions, Status
 
 FILE_NAME = "results.sqlite"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 2 names each array's type, so that it can hold a numeric class, and has more fields in its manifest."""
 _APPLICATION_ID = int.from_bytes(b"ARFF")
 _COMMIT_SECONDS = 0.5
 _SCHEMA = f"""
@@ -35,7 +36,9 @@ CREATE TABLE names (
 CREATE TABLE study (manifest TEXT NOT NULL, checksum INTEGER NOT NULL);
 COMMIT;
 """
-_INTEGER_ARRAYS = ("rows", "actual", "predicted")
+_INTEGER, _FLOAT = "<i4", "<f8"
+_CODES = ("rows", "actual", "predicted")
+"""The arrays that hold integers, unless the class is numeric. In format 1 they always do."""
 
 Name = tuple[str, str, int, int, float, str]
 """Dataset, learner, repeat, fold and share under which a key has been asked for, and that key."""
@@ -57,30 +60,33 @@ def _checksum(*values: Any) -> int:
     return total
 
 
-def _dtype(array: str) -> str:
-    return "<i4" if array in _INTEGER_ARRAYS else "<f8"
-
-
 def _to_json(value: Any) -> str:
     return json.dumps(value, separators=(",", ":"), default=lambda item: getattr(item, "tolist", item.__str__)())
 
 
 def _pack(outcome: Outcome) -> tuple[str, bytes]:
-    given = vars(outcome.predictions) if outcome.predictions else {}
-    arrays = {name: np.asarray(array, dtype=_dtype(name)) for name, array in given.items() if array is not None}
+    """Turn an outcome into a JSON record, and its arrays' bytes end to end."""
+    arrays = {}
+    if predictions := outcome.predictions:
+        integers = ("rows",) if np.asarray(predictions.actual).dtype.kind == "f" else _CODES
+        for name, array in vars(predictions).items():
+            if array is not None:
+                arrays[name] = np.asarray(array, dtype=_INTEGER if name in integers else _FLOAT)
     record = {name: getattr(outcome, name) for name in ("error", "details", "seconds", "machine")}
-    shapes = [(name, array.shape) for name, array in arrays.items()]
-    return _to_json(record | {"arrays": shapes}), b"".join(array.tobytes() for array in arrays.values())
+    record["arrays"] = [(name, array.shape, array.dtype.str) for name, array in arrays.items()]
+    return _to_json(record), b"".join(array.tobytes() for array in arrays.values())
 
 
 def _unpack(status: Status, text: str, blob: bytes) -> Outcome:
+    """Read what `_pack` wrote, in this format or an earlier one."""
     record, offset = json.loads(text), 0
     arrays: dict[str, Any] = dict.fromkeys(field.name for field in fields(Predictions))
-    shapes = record.pop("arrays")
-    for name, shape in shapes:
-        array = np.ndarray(shape, _dtype(name), blob, offset).copy()
-        arrays[name], offset = array, offset + array.nbytes
-    return Outcome(status, predictions=Predictions(**arrays) if shapes else None, **record)
+    layout = record.pop("arrays")
+    for name, shape, *dtype in layout:
+        array = np.ndarray(shape, dtype[0] if dtype else _INTEGER if name in _CODES else _FLOAT, blob, offset)
+        arrays[name] = array.copy() if shape else array.item()
+        offset += array.nbytes
+    return Outcome(status, predictions=Predictions(**arrays) if layout else None, **record)
 
 
 def read_predictions(path: Path, key: str) -> Predictions:
@@ -158,6 +164,19 @@ class Store:
                 raise InputError(f"cannot use {self.path}: {error}") from None
             raise self._refusal(f"is damaged ({error})") from None
 
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        """One transaction. It also migrates an older store, so a kill leaves either the old store or the new one.
+
+        Every row of format 1 is valid in format 2, so only the number changes. It makes release 1.0 refuse the store,
+        whose new rows it could not read. A store that is only read keeps its format.
+        """
+        with self._errors(), self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            if self._one("PRAGMA user_version") < FORMAT_VERSION:
+                self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+            yield
+
     def close(self) -> None:
         try:
             self.commit()
@@ -176,7 +195,7 @@ class Store:
 
     def commit(self) -> None:
         if self._pending:
-            with self._errors(), self._db:
+            with self._writing():
                 self._db.executemany("INSERT OR REPLACE INTO results VALUES (?,?,?,?,?,?,?,?,?,?)", self._pending)
             self._pending, self._committed = [], time.monotonic()
 
@@ -200,7 +219,7 @@ class Store:
     def begin(self, manifest: dict[str, Any], names: Iterable[Name] = (), forget: Iterable[str] = ()) -> None:
         """Say what is now asked for, and drop the results that are to be redone, in one transaction."""
         text, forget = _to_json(manifest), list(forget)
-        with self._errors(), self._db:
+        with self._writing():
             self._db.executemany("DELETE FROM results WHERE key = ?", ((key,) for key in forget))
             self._db.executemany("INSERT OR IGNORE INTO names VALUES (?,?,?,?,?,?)", names)
             if self._db.execute("SELECT manifest FROM study").fetchone() != (text,):

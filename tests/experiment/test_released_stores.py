@@ -19,9 +19,10 @@ formats = pytest.mark.parametrize(
 def test_it_gives_the_figures_that_its_release_gave(kept, tmp_path):
     shutil.copy(kept / "results.sqlite", tmp_path)
     render_report(tmp_path)
-    for name in ("results.csv", "predictions.csv", "subgroups.csv"):
-        then = pd.read_csv(kept / f"{name}.gz")
-        pd.testing.assert_frame_equal(pd.read_csv(tmp_path / name)[then.columns], then)
+    assert (tmp_path / "results.sqlite").read_bytes() == (kept / "results.sqlite").read_bytes()
+    for file in {kept / "results.csv.gz", *kept.glob("*.csv.gz")}:
+        then = pd.read_csv(file)
+        pd.testing.assert_frame_equal(pd.read_csv(tmp_path / file.stem)[then.columns], then)
 
 
 @formats
@@ -30,4 +31,4 @@ def test_its_keys_are_still_found(kept, lab):
     shutil.copy(kept / "results.sqlite", lab.out)
     only_zero_r = "[[learners]]".join((kept / "study.toml").read_text(encoding="utf-8").split("[[learners]]")[:2])
     study = lab.fit(only_zero_r.replace('networks = ["labor"]', ""), frozen=True)
-    assert (lab.fitted, len(study.fits)) == (0, 12)
+    assert (lab.fitted, len(study.all_fits)) == (0, 12)
