@@ -1,7 +1,8 @@
 """The rows and columns of a score table that hold no scores: averages, ranks, deviations, sizes and remarks.
 
 There are three signs of one: its name, values that are derived from the others, and values of another scale. With two
-signs it is left out, and with one it is kept. Either way a warning gives the signs, and the flag that overrides them.
+signs, or if derived from three or more others, it is left out; otherwise it is kept.
+Either way a warning gives the signs, and the flag that overrides them.
 """
 
 import re
@@ -70,7 +71,7 @@ def find_extras(
                 signs.append("it holds text")
             if not signs or name in keep:
                 continue
-            what, why = f"In {source}, {quoted(name)} is", listing(signs)
+            what, why = f"In {source}, {quoted(name)} is", listing(filter(None, signs))
             if len(signs) > 1:
                 (extras.rows if in_rows else extras.columns).append(name)
                 extras.warnings.append(f"{what} left out, as {why}. To keep it, give --keep {quoted(name)}.")
@@ -148,6 +149,7 @@ def _derived_signs(row: pd.Series, others: pd.DataFrame, *, ranks: bool) -> list
     tolerance = 10.0**-decimals if (decimals > 1 and row.abs().max() > 1) or decimals > 2 else 0.501 * 10.0**-decimals
     for what, values in summaries.items():
         if ((row - values)[known].abs() <= tolerance).all():
-            derived = f"it is the {what} of those before it"
-            return [derived, f"that holds in all {known.sum()} cells"] if len(others) > 2 else [derived]
+            # An empty sign counts, and is not shown.
+            derived = f"it is the {what} of the {len(others)} before it"
+            return [derived, ""] if len(others) > 2 else [derived]
     return []

@@ -118,7 +118,7 @@ def _is_known(scored: Scored) -> bool:
 
 def _compare(a: list[Scored], b: list[Scored], metric: str) -> _Values | None:
     """Compare on the same folds if there are any, or else pooled values with pooled ones and means with means."""
-    theirs = {
+    theirs: dict[object, Scored] = {
         (s.fit.split_scheme, s.fit.repeat, s.fit.fold): s
         for s in b
         if s.fit.split_scheme.is_known and s.fit.fold and _is_known(s)

@@ -33,9 +33,9 @@ def compare_studies(
         wanted = [metrics.find(name, task).name for name in wanted]
     elif wanted:
         _check_direction(wanted[0], studies[0])
-    shared = studies[0].options.model_dump(include={"aggregate", "alpha"})
+    shared = studies[0].options.model_dump(include={"aggregate", "alpha", "metrics"}, exclude_unset=True)
     shared["costs"] = next((study.options.costs for study in studies if study.options.costs), [])
-    options = ReportOptions(**shared, metrics=wanted or studies[0].options.metrics)
+    options = ReportOptions(**shared | ({"metrics": wanted} if wanted else {}))
     if positive is not None:
         studies = _with_positive(studies, positive)
     study = merge(studies, matches, options)

@@ -84,7 +84,7 @@ def _settle_classes(group: list[Member[DatasetInfo]], joined: DatasetInfo, wante
 def _score_now(member: Member[DatasetInfo], positive: str | None) -> None:
     """Replace predictions by their metrics, as their class codes would mean other classes in the joined dataset."""
     own = replace(member.info, positive=positive)
-    scored = metrics.score_all(fit.predictions and metrics.scorable(fit.predictions, own) for fit in member.fits)
+    scored = metrics.score_all(metrics.scorable(f.predictions, own) if f.predictions else None for f in member.fits)
     for position, fit in enumerate(member.fits):
         if fit.predictions:
             found = {name: float(values[position]) for name, values in scored.items() if not np.isnan(values[position])}

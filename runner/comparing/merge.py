@@ -83,8 +83,9 @@ def _settle_tables(sources: dict[str, Study], merged: Study) -> None:
         check_alike(tables)
         return
     merged.score = None
-    for name, table in tables.items():
-        merged.notes.append(read_as_metric(table, name, metrics.find(merged.options.metrics[0], task)))
+    chosen = "metrics" in merged.options.model_fields_set
+    headline = metrics.find(merged.options.metrics[0], task) if chosen else metrics.default(task)
+    merged.notes += [read_as_metric(table, name, headline) for name, table in tables.items()]
 
 
 def _settle_binning(sources: dict[str, Study], merged: Study) -> None:

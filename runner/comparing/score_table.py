@@ -27,13 +27,9 @@ def read_scores(content: str | bytes, source: str, hints: Hints) -> Study:
             f'{source} has no row or column "{absent[0]}"; {suggest(absent[0], table.attrs["names"])}'
         )
     heading = str(table.index.name)
-    words = " ".join(re.findall(r"[^\W_]+", heading.casefold().rpartition("(")[2]))
-    known = (*metrics.of_task("classification"), *metrics.of_task("regression"))
-    stated = next((m for m in known if words in (m.name.replace("_", " "), m.label.casefold())), None)
+    stated, is_loss = _read_heading(heading)
     if stated and stated.higher_is_better and hints.lower_is_better:
         raise InputError(f'{source} is headed "{heading}", of which higher is better; leave out --lower-is-better')
-    losses = _LOSS_WORDS | {metric.name for metric in known if not metric.higher_is_better}
-    is_loss = not stated.higher_is_better if stated else bool(losses & set(words.split()))
     study.score = "lower" if is_loss or hints.lower_is_better else "higher"
     if stated:
         study.options = ReportOptions(metrics=[stated.name])
@@ -61,6 +57,22 @@ def read_scores(content: str | bytes, source: str, hints: Hints) -> Study:
             "are both in one unit?"
         )
     return study
+
+
+def _read_heading(heading: str) -> tuple[metrics.Metric | None, bool]:
+    """Find the metric that a heading names, before or in its brackets, and whether it names any kind of loss.
+
+    >>> [_read_heading(heading)[1] for heading in ("data (RMSE)", "Test error (%)", "Time series", "neg_log_loss")]
+    [True, True, False, False]
+    """
+    known = (*metrics.of_task("classification"), *metrics.of_task("regression"))
+    parts = [" ".join(re.findall(r"[^\W_]+", part)) for part in re.split("[(,]", heading.casefold())]
+    for metric in known:
+        if {metric.name.replace("_", " "), metric.label.casefold()}.intersection(parts):
+            return metric, not metric.higher_is_better
+    losses = _LOSS_WORDS | {metric.name for metric in known if not metric.higher_is_better}
+    last_words = {part.removesuffix(" rate").rpartition(" ")[2] for part in parts if not part.startswith("neg ")}
+    return None, bool(losses & last_words)
 
 
 def _unescape(name: str) -> str:

@@ -82,6 +82,9 @@ def entry_label(learner: LearnerInfo) -> str:
     """
     entry = _WEKA_PACKAGE.sub("", learner.entry)
     defaults = {learner.kind, learner.title.partition(" (")[0], learner.scheme.partition(" ")[0].rpartition(".")[2]}
+    class_name, _, inside = learner.title.partition(" (")
+    if learner.imported and inside and entry.startswith(f"{class_name} -") and len(entry) > len(learner.title):
+        return learner.title  # read from Weka's files, and named by its whole line
     return learner.title if learner.title and entry in defaults else entry
 
 

@@ -1,5 +1,6 @@
 """From a Weka line to a study's learner, and back."""
 
+import re
 from typing import Any
 
 from runner.errors import InputError
@@ -57,7 +58,19 @@ CLASS_NAMES = {
 def weka_learner(line: str, source: str) -> LearnerInfo:
     """Make the learner that a scheme line stands for, named by the line's short form."""
     name = normalise(line)
-    return LearnerInfo(name, "weka", name, scheme=line.strip(), source=source, imported=True)
+    return LearnerInfo(name, "weka", name, scheme=line.strip(), title=line_title(line), source=source, imported=True)
+
+
+def line_title(line: str) -> str:
+    """Name a line's class, with the classifiers and filters inside it.
+
+    >>> line_title("meta.Dagging -F 10 -W weka.classifiers.trees.J48 -- -M 3")
+    'Dagging (J48)'
+    """
+    class_name, options = split_scheme(line)
+    name = class_name.rpartition(".")[2]
+    inside = re.findall(r"(?<!-calibrator )\bweka\.(?:classifiers\.\w+|filters[a-z.]*)\.([A-Z]\w*)", " ".join(options))
+    return f"{name} ({', '.join(inside)})" if inside else name
 
 
 def labelled_learner(label: str, source: str, kind: str = "weka") -> LearnerInfo:

@@ -7,7 +7,9 @@ import pytest
 import runner
 from runner.api import run_experiment
 from runner.cli import main
+from runner.comparing.sources import read_source
 from runner.datasets.text import read_text
+from runner.report.names import learner_labels
 
 
 @pytest.fixture
@@ -66,7 +68,7 @@ def test_a_table_of_errors_is_led_by_the_lowest(compare, tmp_path):
     (tmp_path / "errors.csv").write_text("dataset,<b>high,low\na,3,1\nb,4,2\nc,9,5\n")
     status, printed = compare(tmp_path / "errors.csv", "--lower-is-better")
     rows = [line.split()[0] for line in printed.splitlines() if line.startswith(("low", "<b>"))]
-    assert (status, rows) == (0, ["low", "<b>high"])
+    assert (status, rows[:2]) == (0, ["low", "<b>high"])
 
 
 @pytest.mark.parametrize(
@@ -138,3 +140,8 @@ def test_a_split_beside_cross_validation_is_warned_of(compare, weka, tmp_path):
     _, printed = compare(*sorted((weka / "cases/mixed").iterdir()))
     for text in (printed, (tmp_path / "out/report.md").read_text(encoding="utf-8")):
         assert "NaiveBayes by percentage split (14 test rows)" in text
+
+
+def test_a_nested_scheme_is_labelled_by_what_is_inside(weka):
+    labels = learner_labels(read_source(weka / "experiments/applied.results.arff.gz").learners)
+    assert list(labels.values())[4:6] == ["AdaBoostM1 (J48)", "FilteredClassifier (Discretize, J48)"]

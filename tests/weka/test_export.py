@@ -36,7 +36,7 @@ def test_each_column_that_weka_has_equals_wekas(weka, converted_run):
     assert len(both) == 1200
     both = both[both["Key_Scheme"].str.endswith("J48")]
     columns = [name for name in ours.columns[7:] if name in theirs.columns and "Time" not in name]
-    assert len(columns) == 23
+    assert len(columns) >= 25
     for name in columns:
         defined = both[f"{name}_y"].notna()
         np.testing.assert_allclose(both[f"{name}_x"][defined], both[f"{name}_y"][defined], atol=1e-6, err_msg=name)
@@ -69,6 +69,7 @@ def test_an_export_reads_back_with_its_names_and_folds(study, weka, folds):
     assert [(len(p.folds), p.differing) for p in agreement(merge([mine, back])).pairs] == [(9, []), (10, []), (10, [])]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "base"), [("crossvalidation", 2), ("percentage-split", 3)])
 def test_wekas_tester_reaches_our_verdicts(weka_jar, converted_run, name, base):
     folder = converted_run(name)

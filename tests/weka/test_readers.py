@@ -234,6 +234,7 @@ def test_flags_name_only_what_the_text_does_not(weka):
     assert [(f.dataset, f.learner) for f in fits] == [("mine", "J48 -M 5"), ("mine", "IBk -I -K 3"), ("labor", "J48")]
 
 
+@pytest.mark.slow
 def test_every_reference_text_and_listing_has_wekas_pooled_accuracy(shared):
     expected = pd.read_csv(shared / "weka/predictions/accuracy.csv").set_index(["dataset", "classifier"])
     paths = [path for path in (shared / "weka/outputs").glob("*/*") if re.match("cli|pred|explorer", path.name)]
@@ -245,6 +246,7 @@ def test_every_reference_text_and_listing_has_wekas_pooled_accuracy(shared):
         assert accuracy == pytest.approx(expected.loc[key, "Percent_correct"], abs=1e-4), path
 
 
+@pytest.mark.slow
 def test_every_reference_experiment_has_the_means_of_wekas_tester(shared):
     pairs = pd.read_csv(shared / "weka/outputs/3.9.7/ttest-pairs.csv")
     expected = pairs.groupby(["dataset", "b"])["mean_b"].first()

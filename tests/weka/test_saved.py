@@ -3,7 +3,9 @@ import tomllib
 
 import pytest
 
+from runner.comparing.sources import read_source
 from runner.errors import InputError
+from runner.schemes.words import split_options
 from runner.shipped import DATA
 from runner.weka.readers.saved import convert
 
@@ -70,3 +72,20 @@ def test_the_binary_form_is_told_how_to_become_xml(tmp_path):
     (tmp_path / "mine.exp").write_bytes(b"\xac\xed\x00\x05sr\x00\x1aweka.experiment.Experiment")
     with pytest.raises(InputError, match=r"binary.*Save.*\*\.xml"):
         convert(tmp_path / "mine.exp", [], tmp_path)
+
+
+def test_nested_schemes_get_the_lines_that_weka_gives_them_in_its_results(weka, tmp_path):
+    learners = tomllib.loads(convert(weka / "experiments/applied.xml", [UCI], tmp_path))["learners"]
+    theirs = read_source(weka / "experiments/applied.results.arff.gz").learners
+
+    def words(line):
+        return [word.strip() for word in split_options(line)]
+
+    assert [words(each["weka"]) for each in learners] == [words(each.scheme) for each in theirs]
+    assert [each.title for each in theirs[4:6]] == ["AdaBoostM1 (J48)", "FilteredClassifier (Discretize, J48)"]
+
+
+def test_a_regression_experiment_converts_as_one(weka, tmp_path):
+    file = tomllib.loads(convert(weka / "experiments/regression.xml", [UCI], tmp_path))
+    assert [each["task"] for each in file["datasets"]] == ["regression", "regression"]
+    assert file["validation"] == {"folds": 5, "repeats": 2, "seed": 1}

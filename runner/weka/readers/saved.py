@@ -15,6 +15,7 @@ from runner.errors import InputError
 from runner.schemes.lines import normalise, parse_scheme
 from runner.schemes.words import join_options, number_or_text
 from runner.settings import DEFAULT_LIMITS
+from runner.weka.learners import line_title
 from runner.words import unused_name
 
 JAVA_MAGIC = b"\xac\xed\x00\x05"
@@ -31,7 +32,9 @@ def convert(xml_path: Path, data_paths: Sequence[Path], folder: Path) -> str:
         options = _options(_child(root, "resultProducer"))
         validation = _validation(root, options)
         learners = _learners(_scheme_lines(root, options))
-        datasets = _datasets(root, xml_path, data_paths, folder)
+        datasets = _datasets(
+            root, xml_path, data_paths, folder, regression=_evaluator(options).startswith("Regression")
+        )
     except InputError as error:
         raise InputError(f"{xml_path}: {error}") from None
     notes = root.findtext("object[@name='notes']", "")
@@ -83,6 +86,10 @@ def _number(text: str | None, what: str) -> float:
     return int(value) if value.is_integer() else value
 
 
+def _evaluator(options: list[str]) -> str:
+    return _value("-W", options, "ClassifierSplitEvaluator").rpartition(".")[2]
+
+
 def _validation(root: Element, options: list[str]) -> dict[str, float]:
     producer = _child(root, "resultProducer").get("class", "").rpartition(".")[2]
     if producer == "CrossValidationResultProducer":
@@ -96,8 +103,7 @@ def _validation(root: Element, options: list[str]) -> dict[str, float]:
         )
     else:
         method = {"train_percent": _number(_value("-P", options, "66"), "the percentage")}
-    evaluator = _value("-W", options, "ClassifierSplitEvaluator").rpartition(".")[2]
-    if evaluator not in ("ClassifierSplitEvaluator", "RegressionSplitEvaluator"):
+    if (evaluator := _evaluator(options)) not in ("ClassifierSplitEvaluator", "RegressionSplitEvaluator"):
         raise InputError(f"it uses {evaluator}; only plain classification and regression experiments are converted")
     first, last = (_number(_child(root, name).text, name) for name in ("runLower", "runUpper"))
     if last < first:
@@ -120,10 +126,12 @@ def _scheme_lines(root: Element, options: list[str]) -> list[str]:
 
 
 def _learners(lines: list[str]) -> list[str]:
-    """A scheme that we do not implement is kept, to be run in Weka's jar."""
-    tables, names = [], list[str]()
-    for line in lines:
-        names.append(unused_name(normalise(line), names))
+    """Write a table per line. A scheme that we do not implement is kept, to be run in Weka's jar."""
+    tables, names, titles = [], list[str](), [line_title(line) for line in lines]
+    for line, title in zip(lines, titles, strict=True):
+        short = normalise(line)
+        is_telling = "(" in title and titles.count(title) == 1 and len(title) < len(short)
+        names.append(unused_name(title if is_telling else short, names))
         keys, remark = {"name": names[-1], "weka": line}, ""
         try:
             parse_scheme(line)
@@ -138,7 +146,9 @@ def _comment(text: str) -> str:
     return f"# {''.join(character if character.isprintable() else ' ' for character in text)}\n"
 
 
-def _datasets(root: Element, xml_path: Path, data_paths: Sequence[Path], folder: Path) -> list[str | dict[str, str]]:
+def _datasets(
+    root: Element, xml_path: Path, data_paths: Sequence[Path], folder: Path, *, regression: bool
+) -> list[str | dict[str, str]]:
     saved = [PurePosixPath((item.text or "").strip().replace("\\", "/")) for item in _child(root, "datasets")]
     if not saved:
         raise InputError("it has no datasets")
@@ -160,6 +170,8 @@ def _datasets(root: Element, xml_path: Path, data_paths: Sequence[Path], folder:
             entry["name"] = names[-1]
         if class_first:
             entry["class"] = read_data(file).attributes[0].name
+        if regression:
+            entry["task"] = "regression"  # or a CSV column of a few whole numbers would be read as classes
         entries.append(entry if len(entry) > 1 else entry["path"])
     return entries
 
