@@ -18,6 +18,8 @@ Every string here is plain text. Only the renderers escape, so a name such as ``
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Literal
 
@@ -48,7 +50,8 @@ Value = Cell | str | int | float | None
 
 
 def as_cell(value: Value) -> Cell:
-    """
+    """Format a value of a row.
+
     >>> [as_cell(value).text for value in ("a", 12000, 0.123456, None, float("nan"))]
     ['a', '12,000', '0.1235', '–', '–']
     """
@@ -89,18 +92,28 @@ class Table:
         if widths != {len(self.columns)}:
             raise ValueError(f"table {self.name!r} has {len(self.columns)} columns but rows of {sorted(widths)} cells")
 
+    @cached_property
+    def cells(self) -> list[list[Cell]]:
+        """The rows and then the footer's, as cells."""
+        return [[as_cell(value) for value in row] for row in (*self.rows, *self.footer)]
+
     def body(self) -> list[list[Cell]]:
-        return [[as_cell(value) for value in row] for row in self.rows]
+        return self.cells[: len(self.rows)]
 
     def foot(self) -> list[list[Cell]]:
-        return [[as_cell(value) for value in row] for row in self.footer]
+        return self.cells[len(self.rows) :]
 
     def numeric(self) -> list[bool]:
-        """For each column, whether it is aligned as numbers."""
-        return [any(as_cell(row[i]).sort is not None for row in self.rows) for i in range(len(self.columns))]
+        """Tell for each column whether it is aligned as numbers."""
+        body = self.body()
+        return [any(row[i].sort is not None for row in body) for i in range(len(self.columns))]
+
+    def spans(self) -> list[tuple[str, int]]:
+        """List the groups' headings, each with its number of columns."""
+        return [(group, len(list(members))) for group, members in groupby(self.groups)]
 
     def headings(self) -> list[str]:
-        """The columns, each with its group in front, for formats that have a single header row."""
+        """List the columns, each with its group in front, for formats that have a single header row."""
         groups = self.groups or [""] * len(self.columns)
         return [": ".join(filter(None, pair)) for pair in zip(groups, self.columns, strict=True)]
 
@@ -110,7 +123,8 @@ class Figure:
     """A figure. It is numbered in the report, and written to ``figures/NAME.svg`` and ``.pdf``.
 
     ``draw`` is called with an empty matplotlib figure of ``size`` inches and the style of `runner.report.style`
-    in force; never use pyplot. Dollar signs in labels stay text. The saved picture is cropped or extended to what was
+    in force; never use pyplot. No label is smaller than ``style.SMALL``. Dollar signs in labels stay text.
+    The saved picture is cropped or extended to what was
     drawn, so labels outside the axes are kept. For several axes, call ``canvas.set_layout_engine("constrained")``.
     Draw for white paper: dark mode inverts the lightness and keeps the hues.
     """
@@ -187,7 +201,7 @@ class Document:
 
 
 def walk(blocks: Iterable[Block]) -> Iterator[Block]:
-    """Every block in reading order, those inside sections and details included."""
+    """Yield every block in reading order, those inside sections and details included."""
     for block in blocks:
         yield block
         if isinstance(block, Section | Details):

@@ -1,13 +1,14 @@
-"""Puts a report's files in their folder without harming what is there."""
+"""Putting a report's files in their folder without harming what is there."""
 
 import os
 import re
 import zlib
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from runner.errors import InputError
+from runner.words import listing
 
 PAGE = "report.html"
 MANIFEST = ".report-files"
@@ -15,47 +16,54 @@ MANIFEST = ".report-files"
 _STAGED = ".partial"
 _OUR_NAME = re.compile(r"(?:[\w-]+/)?\w[\w.-]*", re.ASCII)
 _SIGNATURE = re.compile(rb"<!-- arff-runner wrote: ([^>]*)-->\s*\Z")
-_CHUNK = 1 << 20
+
+Content = str | bytes | Iterator[bytes]
+"""A file that may be too large for the memory comes in pieces."""
 
 
-def signature(files: Mapping[str, str | bytes]) -> str:
-    """The page's last line. It tells our files from the user's where the manifest was not copied or committed."""
-    sums = "".join(f"{name}={_checksum(_encoded(files[name]))} " for name in sorted(files) if name != PAGE)
-    return f"<!-- arff-runner wrote: {sums}-->\n"
-
-
-def check_folder(out: Path, names: Iterable[str] = (PAGE, "report.md", "results.csv", "tests.csv")) -> None:
+def check_folder(out: Path, names: Iterable[str] = (PAGE, "report.md", "details.md", "results.csv", "tests.csv")) -> None:
     """Raise InputError if something that we did not write is in the place of one of these files."""
     _refuse_foreign(out, set(names) - _ours(out))
 
 
-def replace_files(out: Path, files: Mapping[str, str | bytes]) -> list[Path]:
+def replace_files(out: Path, files: Mapping[str, Content]) -> list[Path]:
     """Write ``files`` (relative path → content), and delete those of an earlier report that are not among them.
 
     Every file is written in full beside its place before the first is moved there, so a full disk raises OSError and
     leaves the old report whole. A file whose content is unchanged is not touched. If a file that we did not write
     is in the way, InputError is raised and nothing is written.
+
+    The page gets a last line with the other files' checksums. It tells our files from the user's where the manifest
+    was not copied or committed.
     """
     if unsafe := [name for name in files if not _OUR_NAME.fullmatch(name)]:
         raise ValueError(f"not the name of a report's file: {unsafe[0]!r}")
     out.mkdir(parents=True, exist_ok=True)
-    earlier, contents = _ours(out), {name: _encoded(text) for name, text in files.items()}
+    earlier = _ours(out)
+    contents = {name: data.encode(errors="replace") if isinstance(data, str) else data for name, data in files.items()}
     _refuse_foreign(out, {name for name in contents.keys() - earlier if not _holds(out / name, contents[name])})
     _list(out, earlier | set(files))  # so that the next run can clear up if this one is killed
-    staged = []
+    sums: dict[str, str] = {}
+    moved = set()
     try:
-        for name, data in contents.items():
-            if not _holds(out / name, data):
-                staged.append(out / name)
-                _stage(out / name, data)
-        for path in staged:
-            _staging(path).replace(path)
+        for name in sorted(contents, key=lambda name: name == PAGE):
+            data = contents[name]
+            if name == PAGE and isinstance(data, bytes):
+                listed = "".join(f"{other}={checksum} " for other, checksum in sorted(sums.items()))
+                data = _SIGNATURE.sub(b"", data) + f"<!-- arff-runner wrote: {listed}-->\n".encode()
+            _staging(out / name).unlink(missing_ok=True)
+            sums[name] = _checksum_of(out / name) if _holds(out / name, data) else _stage(out / name, data)
+        for name in contents:
+            if _staging(out / name).exists():
+                with _unlocked(out / name):
+                    _staging(out / name).replace(out / name)
+            moved.add(name)
     except BaseException:
-        for path in staged:
+        for name in contents:
             with suppress(OSError):
-                _staging(path).unlink()
+                _staging(out / name).unlink()
         with suppress(OSError):
-            _list(out, earlier | {name for name, data in contents.items() if _holds(out / name, data)})
+            _list(out, earlier | moved)
         raise
     for name in earlier:
         _staging(out / name).unlink(missing_ok=True)
@@ -64,13 +72,24 @@ def replace_files(out: Path, files: Mapping[str, str | bytes]) -> list[Path]:
     return [out / name for name in files]
 
 
+@contextmanager
+def _unlocked(path: Path) -> Iterator[None]:
+    """Explain why a file cannot be replaced or deleted: on Windows, a program that has it open locks it."""
+    try:
+        yield
+    except PermissionError:
+        raise InputError(
+            f"{path} cannot be replaced. If it is open in another program, such as Excel, close it there and give the "
+            "same command again; no result is lost"
+        ) from None
+
+
 def _refuse_foreign(out: Path, names: set[str]) -> None:
     paths = {out / name for name in names}
     paths |= {path.parent for path in paths if not path.parent.is_dir()}
     if taken := sorted(path.relative_to(out).as_posix() for path in paths if os.path.lexists(path)):
-        which = ", ".join(taken[:5]) + f" and {len(taken) - 5} more" * (len(taken) > 5)
         raise InputError(
-            f"{out.absolute()}: writing here would replace {which}, which arff-runner did not write; move "
+            f"{out.absolute()}: writing here would replace {listing(taken, 5)}, which arff-runner did not write; move "
             f"{'it' if len(taken) == 1 else 'them'} away, or choose another folder"
         )
 
@@ -78,7 +97,8 @@ def _refuse_foreign(out: Path, names: set[str]) -> None:
 def _delete(out: Path, names: set[str]) -> None:
     for path in (out / name for name in names):
         if path.is_file():
-            path.unlink()
+            with _unlocked(path):
+                path.unlink()
         if path.parent != out:
             with suppress(OSError):  # it holds other files
                 path.parent.rmdir()
@@ -90,18 +110,18 @@ def _ours(out: Path) -> set[str]:
         names.add(PAGE)
         for name, _, checksum in (entry.partition("=") for entry in signed[1].decode(errors="replace").split()):
             unlisted = name not in names and _OUR_NAME.fullmatch(name) and (out / name).is_file()
-            if unlisted and _checksum((out / name).read_bytes()) == checksum:
+            if unlisted and _checksum_of(out / name) == checksum:
                 names.add(name)
     return names
 
 
-def _encoded(content: str | bytes) -> bytes:
-    return content.encode(errors="replace") if isinstance(content, str) else content
-
-
-def _checksum(data: bytes) -> str:
-    """Whichever line ends git has given the file."""
-    return format(zlib.crc32(data.replace(b"\r", b"")), "08x")
+def _checksum_of(path: Path) -> str:
+    """Sum a file up, whichever line ends git has given it."""
+    checksum = 0
+    with path.open("rb") as file:
+        while piece := file.read(1 << 20):
+            checksum = zlib.crc32(piece.replace(b"\r", b""), checksum)
+    return format(checksum, "08x")
 
 
 def _listed(out: Path) -> set[str]:
@@ -122,20 +142,19 @@ def _list(out: Path, names: set[str]) -> None:
             _staging(path).unlink(missing_ok=True)
 
 
-def _holds(path: Path, data: bytes) -> bool:
-    if not path.is_file() or path.stat().st_size != len(data):
-        return False
-    with path.open("rb") as file:
-        return all(file.read(_CHUNK) == data[start : start + _CHUNK] for start in range(0, len(data), _CHUNK))
+def _holds(path: Path, data: bytes | Iterator[bytes]) -> bool:
+    return isinstance(data, bytes) and path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
 
 
 def _staging(path: Path) -> Path:
     return path.with_name(f".{path.name.lstrip('.')}{_STAGED}")
 
 
-def _stage(path: Path, data: bytes) -> None:
+def _stage(path: Path, data: bytes | Iterator[bytes]) -> str:
+    """Write a file beside its place, and return its checksum."""
     path.parent.mkdir(exist_ok=True)
     with _staging(path).open("wb") as file:
-        file.write(data)
+        file.writelines([data] if isinstance(data, bytes) else data)
         file.flush()
         os.fsync(file.fileno())  # some file systems tell of a full disk only now
+    return _checksum_of(_staging(path))

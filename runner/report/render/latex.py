@@ -1,227 +1,176 @@
-"""A table as booktabs. One that is too large for a page is set smaller, wrapped, or split into several floats."""
+"""A table as LaTeX that needs only booktabs, and fits both one-column and two-column classes.
+
+Type is never under 8 points. A table that is too wide or too long for that continues below, or on further pages,
+under one caption and one number.
+"""
 
 import math
-import textwrap
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import groupby
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from anyascii import anyascii
+from runner.report.document import Cell, Table
+from runner.report.render.columns import GAP, Part, fit, mark_width, text_width, words
+from runner.report.render.latex_text import escape, transliteration
 
-from runner.report.document import ABSENT, Cell, Table
-from runner.report.render.latex_text import escape
-
-TEXT_WIDTH = 345.0
-"""Points: that of the article class, and about the narrowest among one-column journals."""
-PAGE_LINES = {"small": 44, "footnotesize": 50, "scriptsize": 58}
-SIZES = {"small": 4.65, "footnotesize": 4.3, "scriptsize": 4.0}
-"""Points per digit."""
-GAP = 7.0
-WRAPPED = 16.0
-"""The narrowest column of running text, in digits."""
-LONGEST_CELL = 1200
+PROOF = "tables/all_tables.tex"
+"""A document that sets every table. No table's own file has an underscore in its name."""
+TEXT_WIDTH, COLUMN_WIDTH, TEXT_HEIGHT = 345, 229, 540
+"""Points in the article class, which is about the smallest: its text, a column of two, and a page."""
+DIGIT = 0.532
+"""A digit's width in ems, in Computer Modern at 8 points; at 9 it is a little less."""
+LONGEST_CELL = 600
 FLOATS_AT_ONCE = 10
 
 
-@dataclass
-class _Column:
-    heading: list[str]
-    group: str
-    numeric: bool
-    width: float
-    """In digits."""
-    mark_width: float
-    wrapped: bool = False
+def format_tables(tables: Mapping[str, Table]) -> dict[str, str]:
+    """Write ``tables/NAME.tex`` for each table, and a document that sets them all."""
+    in_latin = transliteration(text for table in tables.values() for text in _texts(table))
+    files = {f"tables/{name}.tex": format_table(_reworded(table, in_latin), name) for name, table in tables.items()}
+    inputs = "".join(f"\\input{{{name}.tex}}\\clearpage\n" for name in tables)
+    proof = f"\\documentclass{{article}}\n\\usepackage{{booktabs}}\n\\begin{{document}}\n{inputs}\\end{{document}}\n"
+    return files | {PROOF: proof} if tables else {}
+
+
+def _texts(table: Table) -> list[str]:
+    return [table.caption, table.note, *table.columns, *table.groups, *(c.text for row in table.cells for c in row)]
+
+
+def _reworded(table: Table, reword: Callable[[str], str]) -> Table:
+    def cell(old: Cell) -> Cell:
+        text = reword(old.text if len(old.text) <= LONGEST_CELL else f"{old.text[:LONGEST_CELL]} …")
+        return old if text == old.text else replace(old, text=text)
+
+    return replace(
+        table,
+        caption=reword(table.caption),
+        note=reword(table.note),
+        columns=list(map(reword, table.columns)),
+        groups=list(map(reword, table.groups)),
+        rows=[list(map(cell, row)) for row in table.body()],
+        footer=[list(map(cell, row)) for row in table.foot()],
+    )
 
 
 def format_table(table: Table, label: str) -> str:
-    """The text of a ``.tex`` file for ``\\input``, whose first float has the label ``tab:LABEL``."""
-    body, foot = table.body(), table.foot()
-    columns = _measure(table, body + foot)
-    size, column_parts = _fit(columns, table.key_columns)
-    room = PAGE_LINES[size] - len(foot) - len(table.caption) // 45 - len(table.note) // 70
-    floats = []
-    for part in column_parts:
-        row_parts = _split_rows(body, columns, part, room)
-        for rows in row_parts:
-            floats.append(_tabular(columns, part, rows, foot if rows is row_parts[-1] else [], SIZES[size]))
-    bold = any(cell.bold for row in body for cell in row)
-    across = "; bold is decided over all parts" * (len(floats) > 1 and bold)
+    """Write a file for ``\\input``, with the label ``tab:LABEL``."""
+    parts = fit(table, TEXT_WIDTH / (8 * DIGIT))
+    widest = max(part.width for part in parts) * DIGIT
+    in_column = 8 * widest <= COLUMN_WIDTH and len(parts) == 1
+    width = COLUMN_WIDTH if in_column else TEXT_WIDTH
+    size = 9 if 9 * widest <= width and len(parts) == 1 else 8
+    # A line of the caption is 12 points high, with digits 5 points wide.
+    caption_height = 12 * (3 + 5 * text_width(table.caption + table.note) / width)
+    room = max((TEXT_HEIGHT - caption_height) / (size + 2), 12)
+
+    floats: list[list[str]] = []
+    used = math.inf
+    for tabular, height in (piece for part in parts for piece in _pieces(part, room)):
+        if used + height > room:
+            floats.append([])
+            used = 0
+        floats[-1] += [r"\par\medskip", tabular] if used else [tabular]
+        used += height
+    if table.note:
+        floats[-1].append(rf"\par\smallskip\parbox{{\linewidth}}{{\fontsize{{8}}{{10}}\selectfont {_prose(table.note)}}}")
+
+    kind, place = ("table", "htbp") if in_column else ("table*", "tbp")
     lines = [r"% Needs \usepackage{booktabs}. arff-runner writes this file anew with each report: edit a copy."]
-    for index, tabular in enumerate(floats):
+    for index, content in enumerate(floats):
         if index and index % FLOATS_AT_ONCE == 0:
             lines.append(r"\clearpage")
-        caption = escape(table.caption) + (f" Part {index + 1} of {len(floats)}{across}." if len(floats) > 1 else "")
+        first = rf"\caption{{{_prose(table.caption)}}}" + "\n" + rf"\label{{tab:{label}}}"
         lines += [
-            r"\begin{table}[htbp]",
-            rf"\caption{{{caption}}}",
-            rf"\label{{tab:{label}{f':{index + 1}' if index else ''}}}",
-            rf"\smallskip\centering\{size}\setlength{{\tabcolsep}}{{{GAP / 2}pt}}",
-            *tabular,
-            *([rf"\par\smallskip\parbox{{\linewidth}}{{\scriptsize {escape(table.note)}}}"] if table.note else []),
-            r"\end{table}",
+            rf"\begin{{{kind}}}[{place}]",
+            rf"\centering\tablename~\ref{{tab:{label}}}, continued\par" if index else first,
+            rf"\smallskip\centering\fontsize{{{size}}}{{{size + 2}}}\selectfont",
+            rf"\setlength{{\tabcolsep}}{{{GAP * DIGIT * size / 2:.1f}pt}}",
+            *content,
+            rf"\end{{{kind}}}",
         ]
     return "\n".join(lines) + "\n"
 
 
-def format_proof(names: list[str]) -> str:
-    """A document that sets every table, to be compiled in the folder ``tables``."""
-    inputs = "".join(f"\\input{{{name}.tex}}\\clearpage\n" for name in names)
-    return f"\\documentclass{{article}}\n\\usepackage{{booktabs}}\n\\begin{{document}}\n{inputs}\\end{{document}}\n"
+def _pieces(part: Part, room: float) -> Iterator[tuple[str, float]]:
+    """Split a part's rows into tabulars of about equal height, at most ``room`` lines. Yield each with its height."""
+    table, body = part.table, part.table.body()
 
+    def lines(texts: Sequence[str]) -> int:
+        sizes = zip(map(text_width, texts), part.widths, strict=True)
+        return max(math.ceil(1.2 * size / width) if size > width else 1 for size, width in sizes)
 
-@lru_cache(maxsize=4096)
-def _width(text: str) -> float:
-    """Roughly how many digits wide Computer Modern sets the text."""
-    return sum(
-        0.6 if letter in " .,:;'ijl|!f[]" else 0.8 if letter in "()rst-I" else 2.0 if letter in "MW"
-        else 1.6 if letter.isupper() or letter in "mw%+=<>&@#" else 1.0 if letter in "0123456789acegoz" else 1.11
-        for letter in anyascii(text)
-    )  # fmt: skip
-
-
-def _measure(table: Table, rows: list[list[Cell]]) -> list[_Column]:
-    columns = []
-    groups = table.groups or [""] * len(table.columns)
-    for index, (name, group, numeric) in enumerate(zip(table.columns, groups, table.numeric(), strict=True)):
-        cells = {(row[index].text, row[index].bold) for row in rows}
-        mark_width = 0.8 * max(map(_width, {row[index].mark for row in rows}), default=0)
-        width = max((_width(text) * (1.15 if bold else 1) for text, bold in cells), default=0) + mark_width
-        line = min(max(round(width), len(name) // 3, *map(len, name.split()), 1), 24)
-        heading = textwrap.wrap(name, line, break_on_hyphens=False) or [""]
-        columns.append(_Column(heading, group, numeric, max(width, *map(_width, heading)), mark_width))
-    return columns
-
-
-def _points(columns: list[_Column], digit: float) -> float:
-    total = -GAP
-    for group, members in groupby(columns, lambda column: column.group):
-        spanned = sum(column.width * digit + GAP for column in members)
-        total += max(spanned, max(map(_width, group.split()), default=0) * digit + GAP)
-    return total
-
-
-def _fit(columns: list[_Column], n_keys: int) -> tuple[str, list[list[int]]]:
-    """The type size, and the columns of each part. Columns of text are narrowed in place."""
-    everything = list(range(len(columns)))
-    for size in ("small", "footnotesize"):
-        if _points(columns, SIZES[size]) <= TEXT_WIDTH:
-            return size, [everything]
-    natural = [column.width for column in columns]
-
-    def narrow(limit: float) -> None:
-        for column, width in zip(columns, natural, strict=True):
-            column.wrapped = width > limit and (not column.numeric or width > 2 * WRAPPED)
-            column.width = max(limit, *map(_width, column.heading)) if column.wrapped else width
-
-    for size, limits in (("footnotesize", range(80, 23, -2)), ("scriptsize", range(40, int(WRAPPED) - 1, -2))):
-        for limit in limits:
-            narrow(limit)
-            if _points(columns, SIZES[size]) <= TEXT_WIDTH:
-                return size, [everything]
-    narrow(24)
-    keys, rest = everything[:n_keys], everything[n_keys:]
-
-    def fits(part: list[int]) -> bool:
-        return _points([columns[index] for index in part], SIZES["scriptsize"]) <= TEXT_WIDTH
-
-    parts = [list(keys)]
-    for group, run in groupby(rest, lambda index: columns[index].group):
-        members = list(run)
-        for piece in [members] if group and fits(keys + members) else [[index] for index in members]:
-            if len(parts[-1]) > n_keys and not fits(parts[-1] + piece):
-                parts.append(list(keys))
-            parts[-1] += piece
-    return "scriptsize", parts
-
-
-def _split_rows(rows: list[list[Cell]], columns: list[_Column], part: list[int], room: int) -> list[list[list[Cell]]]:
-    """Runs of about equal height, each of which fits in ``room`` lines with its heading."""
-    wrapped = [index for index in part if columns[index].wrapped]
-    heights = [
-        max((math.ceil(1.15 * _width(row[i].text[:LONGEST_CELL]) / columns[i].width) for i in wrapped), default=1) or 1
-        for row in rows
-    ]
-    room = max(room - max(len(columns[index].heading) for index in part), 10)
-    target = sum(heights) / max(math.ceil(sum(heights) / room), 1)
-    runs: list[list[list[Cell]]] = [[]]
-    used = 0
-    for row, height in zip(rows, heights, strict=True):
-        if used >= target or (used and used + height > room):
-            runs.append([])
-            used = 0
-        runs[-1].append(row)
+    frame = 3 + lines(table.columns) + 2 * any(table.groups) + sum(lines([c.text for c in row]) for row in table.foot())
+    heights = [lines([cell.text for cell in row]) for row in body]
+    free = max(room - frame, 6)
+    target = sum(heights) / max(math.ceil(sum(heights) / free), 1)
+    start = used = 0
+    for end, height in enumerate(heights):
+        if used and (used >= target or used + height > free):
+            yield _tabular(part, body[start:end], []), frame + used
+            start, used = end, 0
         used += height
-    return runs
+    yield _tabular(part, body[start:], table.foot()), frame + used
 
 
-def _tabular(
-    columns: list[_Column], part: list[int], body: list[list[Cell]], foot: list[list[Cell]], digit: float
-) -> list[str]:
-    shown = [columns[index] for index in part]
-    spec = "".join("r" if column.numeric else "l" for column in shown)
+def _tabular(part: Part, body: list[list[Cell]], foot: list[list[Cell]]) -> str:
+    table, widths, numeric = part.table, part.widths, part.table.numeric()
+    marks = [mark_width(table, i) if numeric[i] else 0 for i in range(len(widths))]
 
     def lines(rows: list[list[Cell]]) -> list[str]:
-        return [" & ".join(_cell(row[index], columns[index], digit) for index in part) + r" \\" for row in rows]
+        return [" & ".join(map(_cell, row, widths, marks)) + r" \\" for row in rows]
 
-    return [
-        rf"\begin{{tabular}}{{@{{}}{spec}@{{}}}}",
+    headings = [
+        _box(heading, width, "b", r"\raggedleft" if right else r"\raggedright")
+        for heading, width, right in zip(table.columns, widths, numeric, strict=True)
+    ]
+    return "\n".join([
+        rf"\begin{{tabular}}{{@{{}}{''.join('r' if right else 'l' for right in numeric)}@{{}}}}",
         r"\toprule",
-        *_group_lines(shown),
-        " & ".join(_stack(column.heading, "r" if column.numeric else "l") for column in shown) + r" \\",
+        *_group_lines(part),
+        " & ".join(headings) + r" \\",
         r"\midrule",
         *lines(body),
         *([r"\midrule", *lines(foot)] if foot else []),
         r"\bottomrule",
         r"\end{tabular}",
-    ]
+    ])  # fmt: skip
 
 
-def _group_lines(columns: list[_Column]) -> list[str]:
-    cells, rules, start = [], [], 1
-    for group, run in groupby(columns, lambda column: column.group):
-        members = list(run)
-        room = round(sum(column.width + 1.5 for column in members)) - 2
-        heading = textwrap.wrap(group, max(room, 4), break_long_words=False) or [""]
-        cells += [rf"\multicolumn{{{len(members)}}}{{c}}{{{_stack(heading, 'c')}}}"] if group else [""] * len(members)
+def _group_lines(part: Part) -> list[str]:
+    cells, rules, start = [], [], 0
+    for group, span in part.table.spans():
+        width = sum(part.widths[start : start + span]) + GAP * (span - 1)
+        heading = _box(group, width - GAP / 2, "b", r"\centering")
+        cells.append(rf"\multicolumn{{{span}}}{{c}}{{{heading}}}" if group else "&" * (span - 1))
         if group:
-            rules.append(rf"\cmidrule(lr){{{start}-{start + len(members) - 1}}}")
-        start += len(members)
+            rules.append(rf"\cmidrule(lr){{{start + 1}-{start + span}}}")
+        start += span
     return [" & ".join(cells) + r" \\", " ".join(rules)] if rules else []
 
 
-def _stack(lines: list[str], align: str) -> str:
-    if len(lines) == 1:
-        return escape(lines[0])
-    return rf"\begin{{tabular}}[b]{{@{{}}{align}@{{}}}}" + r"\\".join(map(escape, lines)) + r"\end{tabular}"
-
-
-def _cell(cell: Cell, column: _Column, digit: float) -> str:
-    wrapped = column.wrapped and _width(cell.text) * (1.15 if cell.bold else 1) > column.width
-    if wrapped:
-        words = textwrap.shorten(cell.text, LONGEST_CELL, placeholder=" …").split() or [cell.text[:LONGEST_CELL]]
-        text = " ".join(_breakable(word, column.width) for word in words)
-    else:
-        text = escape(cell.text.replace("-", "−") if cell.sort is not None and _is_figure(cell) else cell.text)
+def _cell(cell: Cell, width: float, mark_room: float) -> str:
+    text = cell.text if cell.sort is None else re.sub(r"(?<![^\s\[(])-(?=[\d∞])", "−", cell.text)
+    text = _box(text, width, "t", r"\raggedright") if text_width(cell.text) > width else escape(text)
     if cell.bold:
         text = rf"\textbf{{{text}}}"
     mark = rf"\textsuperscript{{{escape(cell.mark)}}}" if cell.mark else ""
-    if column.numeric and column.mark_width:  # every row leaves room for a mark, which keeps the digits aligned
-        mark = rf"\makebox[{column.mark_width * digit:.0f}pt][l]{{{mark}}}"
-    if wrapped:
-        return rf"\parbox[t]{{{column.width * digit:.0f}pt}}{{\raggedright {text}{mark}\strut}}"
-    return "--" if text + mark == escape(ABSENT) else text + mark
+    return text + (rf"\makebox[{mark_room / 2:.2f}em][l]{{{mark}}}" if mark_room else mark)
 
 
-def _is_figure(cell: Cell) -> bool:
-    """Whether a hyphen in the cell is a minus."""
-    return cell.text.lstrip("[(+-<> ")[:1].isdigit() and not any(
-        before.isalnum() and sign == "-" for before, sign in zip(cell.text, cell.text[1:], strict=False)
-    )
+def _box(text: str, width: float, anchor: str, alignment: str) -> str:
+    """Escape a text, and have TeX wrap it if it is wider than ``width``."""
+    if text_width(text) <= width:
+        return escape(text)
+    return rf"\parbox[{anchor}]{{{width / 2:.1f}em}}{{{alignment} {_prose(text, width)}\strut}}"
 
 
-def _breakable(word: str, width: float) -> str:
-    """A word that is wider than its column may break anywhere."""
-    if _width(word) <= width:
-        return escape(word)
-    return r"\allowbreak{}".join(escape(word[start : start + 3]) for start in range(0, len(word), 3))
+def _prose(text: str, width: float = 20) -> str:
+    """Escape a text. A word that is wider than ``width`` may break after its signs or, without any, anywhere."""
+
+    def breakable(word: str) -> str:
+        if text_width(word) <= width:
+            return escape(word)
+        pieces = [piece for each in words(word) for piece in ([each] if text_width(each) <= width else each)]
+        return r"\allowbreak{}".join(map(escape, pieces))
+
+    return " ".join(map(breakable, text.split()))

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from anyascii import anyascii
@@ -27,17 +29,34 @@ _MATH = {
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc", strict=True)
 )
-_GREEK_WORD = re.compile("[\u0370-\u03ff]{3,}")
+_OTHER_SCRIPT = re.compile("[\u0370-\u03ff]{3,}|[\u0400-\u1dff\u2e80-\U0010ffff]+")
+
+
+def transliteration(texts: Iterable[str]) -> Callable[[str], str]:
+    """Make a function that spells words of other scripts in Latin letters, and keeps those of ``texts`` apart.
+
+    >>> in_latin = transliteration(["张", "章", "Москва"])
+    >>> in_latin("张"), in_latin("章"), in_latin("Москва")
+    ('Zhang(U+5F20)', 'Zhang(U+7AE0)', 'Moskva')
+    """
+    foreign = {word for text in texts if not text.isascii() for word in _OTHER_SCRIPT.findall(text)}
+    uses = Counter(map(anyascii, foreign))
+
+    def spelled(match: re.Match[str]) -> str:
+        latin = anyascii(match[0])
+        return latin if latin and uses[latin] < 2 else f"{latin}({' '.join(f'U+{ord(c):04X}' for c in match[0])})"
+
+    return lambda text: text if text.isascii() else _OTHER_SCRIPT.sub(spelled, text)
 
 
 @lru_cache(maxsize=4096)
 def escape(text: str) -> str:
-    r"""Accents and mathematical signs are kept; words in other scripts are transliterated.
+    r"""Escape a text. Accents and mathematical signs are kept; other characters are transliterated.
 
     >>> print(escape("50%_x ≤ χ²"), escape("Gámez"), escape("Москва"))
     50\%\_x $\leq$ $\chi$$^2$ G\'{a}mez Moskva
     """
-    text = _GREEK_WORD.sub(lambda word: anyascii(word[0]), unicodedata.normalize("NFC", " ".join(text.split())))
+    text = unicodedata.normalize("NFC", " ".join(text.split()))
     return re.sub(r"(?<!\{)-(?=-)(?!-\})", "-{}", "".join(map(_character, text)))
 
 

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import quote
 
+from tabulate import tabulate
+
 from runner.report.document import (
     Block,
     Bullets,
@@ -34,7 +36,7 @@ _BLOCK_START = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[#>+=-]))")
 
 @lru_cache(maxsize=4096)
 def escape(text: str) -> str:
-    r"""Text that stays text inside a line or a table's cell.
+    r"""Escape a text, so that it stays text inside a line or a table's cell.
 
     >>> print(escape("a|b <script> best_logl _x_ p < 0.05"))
     a\|b &lt;script> best_logl \_x\_ p < 0.05
@@ -62,7 +64,7 @@ def _contents(sections: Iterable[Section], page: str) -> str:
 
 
 def _anchor(title: str) -> str:
-    """The id that GitHub gives a heading."""
+    """Make the id that GitHub gives a heading."""
     return quote(re.sub(r"[^\w -]", "", " ".join(title.lower().split())).replace(" ", "-"))
 
 
@@ -71,7 +73,7 @@ def _heading(title: str, level: int) -> str:
 
 
 def _line(text: str) -> str:
-    """`escape`, for text that starts a line."""
+    """Escape a text that starts a line."""
     return _BLOCK_START.sub(r"\1\\", escape(text))
 
 
@@ -108,13 +110,10 @@ def _blocks(blocks: Iterable[Block], catalogue: Catalogue, level: int) -> list[s
 
 
 def _table(table: Table) -> str:
-    rows = [
-        [escape(heading) for heading in table.headings()],
-        ["--:" if numeric else "---" for numeric in table.numeric()],
-        *([_cell(cell) for cell in row] for row in table.body()),
-        *([f"*{escape(row[0].text)}*" if row[0].text.strip() else "", *map(_cell, row[1:])] for row in table.foot()),
-    ]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    rows = [[_cell(cell) for cell in row] for row in table.body()]
+    rows += [[f"*{escape(row[0].text)}*" if row[0].text.strip() else "", *map(_cell, row[1:])] for row in table.foot()]
+    sides = ["right" if numeric else "left" for numeric in table.numeric()] if rows else None
+    return tabulate(rows, [escape(name) for name in table.headings()], "pipe", disable_numparse=True, colalign=sides)
 
 
 def _cell(cell: Cell) -> str:

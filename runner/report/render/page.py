@@ -1,25 +1,50 @@
-"""The report as one HTML file that needs nothing else."""
+"""The report as one HTML file that needs nothing else, and its opening as a fragment for notebooks."""
 
+import base64
+import json
 import re
+import zlib
 from collections.abc import Mapping
-from itertools import groupby
+from functools import cache
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from runner.report.document import Cell, Document, Section, Table
+from runner.report.document import Document, Table
 from runner.report.render.catalogue import Catalogue
+from runner.report.render.columns import fit
 from runner.report.render.pictures import Picture
 
-PIXELS_PER_INCH = 116
+PIXELS_PER_POINT = 1.55
 """Sets a figure's 9-point labels at about the size of the tables' text."""
-PRINTED_COLUMNS = 14
-"""Tables with more are printed on a page of their own, sideways."""
-LONG_TEXT = 40
+SMALLEST_PIXELS = 9.2
+"""A figure shrinks to a narrow screen until its smallest label has this size, and then scrolls."""
+PRINTED_DIGITS = 96
+"""How many digits of 8 points fit across an A4 page, in the widest likely font."""
+LONG_TEXT = 32
 """A column with more characters in a cell is wrapped."""
+_PLAIN = re.compile(r"[+-]?[\d,]+(\.\d+)?%?")
+"""A number that the page's script can sort by as it stands."""
 
 
-def format_page(document: Document, catalogue: Catalogue, pictures: Mapping[str, Picture]) -> str:
+def format_page(
+    document: Document, catalogue: Catalogue, pictures: Mapping[str, Picture], explorer: Any | None = None
+) -> str:
+    """Write report.html. ``explorer`` is the data of its Explore view, which it holds as compressed JSON."""
+    packed = explorer and base64.b64encode(zlib.compress(json.dumps(explorer, separators=(",", ":")).encode())).decode()
+    template = _environment().get_template("report.html")
+    return template.render(document=document, entry=catalogue.__getitem__, pictures=pictures, explorer=packed, links=True)
+
+
+def format_opening(document: Document, catalogue: Catalogue, pictures: Mapping[str, Picture]) -> str:
+    """Write the first section as HTML without links or scripts, whose style touches nothing around it."""
+    template = _environment().get_template("notebook.html")
+    return template.render(document=document, entry=catalogue.__getitem__, pictures=pictures, links=False)
+
+
+@cache
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("runner.report"),
         autoescape=True,
@@ -28,21 +53,20 @@ def format_page(document: Document, catalogue: Catalogue, pictures: Mapping[str,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    return environment.get_template("report.html").render(
-        document=document,
-        entry=catalogue.__getitem__,
-        pictures=pictures,
-        kind=lambda block: "Section" if isinstance(block, Section) else type(block).__name__,
-        inline=_inline,
-        grid=_grid,
-        ems=_ems,
-        pixels_per_inch=PIXELS_PER_INCH,
-        printed_columns=PRINTED_COLUMNS,
-    )
+    environment.globals |= {
+        "kind": lambda block: type(block).__name__,
+        "inline": _inline,
+        "widths": _widths,
+        "column_classes": _column_classes,
+        "printed_parts": lambda table: [part.table for part in fit(table, PRINTED_DIGITS)],
+    }
+    environment.filters["breakable"] = lambda text: Markup(str(escape(text)).replace("_", "_<wbr>"))
+    environment.filters["needs_sort_key"] = lambda cell: cell.sort is not None and not _PLAIN.fullmatch(cell.text)
+    return environment
 
 
 def _inline(picture: Picture) -> Markup:
-    """The SVG without its prolog, its page-wide style rule and the group ids that every picture repeats."""
+    """Strip an SVG of its prolog, its page-wide style rule, the ids that every picture repeats, and idle decimals."""
     svg = picture.svg[picture.svg.index("<svg") :]
     svg = re.sub(r"<style.*?</style>", "", svg, count=1, flags=re.DOTALL)
     svg = re.sub(r'<g id="[^"]*"', "<g", svg)
@@ -52,62 +76,19 @@ def _inline(picture: Picture) -> Markup:
     return Markup(re.sub(r"\s*\n\s*", " ", svg))
 
 
-def _ems(table: Table) -> int:
-    """About how wide the table is in the widest likely font, so that print can choose a size at which it fits."""
-    total, unbroken = 0.0, 7 if len(table.columns) > PRINTED_COLUMNS else LONG_TEXT
-    for heading, *cells in zip(table.columns, *table.body(), *table.foot(), strict=True):
-        longest = max((len(cell.text) + bool(cell.mark) for cell in cells), default=0)
-        word = max(map(len, re.split(r"[\s_]", heading)))
-        total += 0.8 + 0.66 * max(20 if longest > LONG_TEXT else longest, 1.1 * min(word, unbroken))
-    return round(total)
+def _widths(picture: Picture) -> str:
+    """Give a figure's usual and least width as CSS variables."""
+    least = picture.width * SMALLEST_PIXELS / picture.smallest_text
+    return f"--width:{picture.width * PIXELS_PER_POINT:.0f}px;--least:{least:.0f}px"
 
 
-def _grid(table: Table) -> Markup:
-    """The rows of a table. They are joined here, as a template is several times slower over 100,000 cells."""
-    numeric = table.numeric()
-    body, foot = table.body(), table.foot()
-    marked = [any(row[index].mark for row in body + foot) for index in range(len(numeric))]
+def _column_classes(table: Table) -> list[str]:
+    """Name each column's CSS class: wrapped text, text, numbers with marks, or none for plain numbers."""
     classes = []
-    for index, is_numeric in enumerate(numeric):
-        long = max((len(row[index].text) for row in body), default=0) > LONG_TEXT
-        classes.append(' class="long"' if long else "" if is_numeric else ' class="text"')
-
-    def rows(cells: list[list[Cell]]) -> str:
-        return "".join(
-            f'<tr><th scope="row"{classes[0]}>{_content(row[0], False)}</th>'
-            + "".join(
-                f"<td{css}{_sort_key(cell)}>{_content(cell, mark and is_numeric)}</td>"
-                for cell, css, mark, is_numeric in zip(row[1:], classes[1:], marked[1:], numeric[1:], strict=True)
-            )
-            + "</tr>\n"
-            for row in cells
-        )
-
-    head = ""
-    if any(table.groups):
-        spans = [(group, len(list(members))) for group, members in groupby(table.groups)]
-        head = "".join(
-            f'<th colspan="{n}" scope="colgroup">{escape(group)}</th>' if group else f'<td colspan="{n}"></td>'
-            for group, n in spans
-        )
-        head = f'<tr class="groups">{head}</tr>'
-    names = "".join(
-        f'<th scope="col"{css or (mark and " class=marked") or ""}>{str(escape(name)).replace("_", "_<wbr>")}</th>'
-        for name, css, mark in zip(table.columns, classes, marked, strict=True)
-    )
-    footer = f"<tfoot>{rows(foot)}</tfoot>" if foot else ""
-    return Markup(f"<thead>{head}<tr>{names}</tr></thead>\n<tbody>{rows(body)}</tbody>{footer}")
-
-
-def _content(cell: Cell, room_for_mark: bool) -> str:
-    text = str(escape(cell.text))
-    text = text.replace("_", "_<wbr>") if len(cell.text) > LONG_TEXT else text
-    text = f"<b>{text}</b>" if cell.bold else text
-    return f"{text}<sup>{escape(cell.mark)}</sup>" if cell.mark or room_for_mark else text
-
-
-def _sort_key(cell: Cell) -> str:
-    """Left out where the script can read it from the text."""
-    if cell.sort is None or re.fullmatch(r"[+-]?[\d,]+(\.\d+)?%?", cell.text):
-        return ""
-    return f' data-sort="{cell.sort:.6g}"'.replace("inf", "Infinity")
+    for index, numeric in enumerate(table.numeric()):
+        cells = [row[index] for row in table.cells]
+        if any(len(cell.text) > LONG_TEXT for cell in cells):
+            classes.append("long")
+        else:
+            classes.append("text" if not numeric else "marked" if any(cell.mark for cell in cells) else "")
+    return classes

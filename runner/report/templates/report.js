@@ -1,3 +1,26 @@
+// The page shows one view at a time: the one that holds the address's anchor. Without scripts it shows all in turn.
+function showView() {
+  const target = document.getElementById(location.hash.slice(1));
+  const shown = target?.closest(".view") ?? document.querySelector(".view");
+  document.body.dataset.view = shown.id;
+  for (const view of document.querySelectorAll(".view")) view.classList.toggle("away", view !== shown);
+  for (const tab of document.querySelectorAll("header a")) tab.ariaCurrent = tab.hash === `#${shown.id}` ? "page" : null;
+  if (target === shown) scrollTo(0, 0);
+  else if (target) {
+    for (let fold = target.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+    target.scrollIntoView();
+  }
+}
+addEventListener("hashchange", showView);
+showView();
+
+// Paper cannot be unfolded.
+addEventListener("beforeprint", () => {
+  const folded = document.querySelectorAll("details:not([open])");
+  folded.forEach((fold) => (fold.open = true));
+  addEventListener("afterprint", () => folded.forEach((fold) => (fold.open = false)), { once: true });
+});
+
 // A click on a heading sorts by that column: up, down, then back to the report's order. Empty cells stay last.
 const collator = new Intl.Collator(undefined, { numeric: true });
 
@@ -7,9 +30,9 @@ function sortKey(cell, byText) {
   return Number.isNaN(value) ? null : value;
 }
 
-for (const table of document.querySelectorAll("table")) {
+function makeSortable(table) {
   const original = [...table.tBodies[0].rows];
-  if (original.length < 2) continue;
+  if (original.length < 2) return;
   const headings = [...table.tHead.lastElementChild.cells];
   headings.forEach((heading, column) => {
     const sort = () => {
@@ -36,18 +59,14 @@ for (const table of document.querySelectorAll("table")) {
     });
   });
 }
+document.querySelectorAll(".scroll > table").forEach(makeSortable);
 
-// A table that fits needs no scrolling box, and its headings stick to the window. What does not fit says so.
+// What is wider than its box scrolls, and says so. A table that fits needs no box: its headings stick to the window.
 const watcher = new ResizeObserver((entries) => {
   const measured = entries.map(({ target }) => {
-    const { width, height } = target.querySelector("table, svg").getBoundingClientRect();
-    return [target, width <= target.clientWidth + 1, target.matches(".table") && height > 0.92 * innerHeight];
+    const content = target.querySelector("table, svg");
+    return [target, content?.getBoundingClientRect().width > target.clientWidth + 1];
   });
-  requestAnimationFrame(() => {
-    for (const [figure, fits, tall] of measured) {
-      figure.querySelector(".scroll").classList.toggle("fits", fits);
-      figure.querySelector(".more").textContent = fits ? "" : tall ? "scrolls → and ↓" : "scrolls →";
-    }
-  });
+  requestAnimationFrame(() => measured.forEach(([figure, wider]) => figure.classList.toggle("scrolls", wider)));
 });
 document.querySelectorAll("figure").forEach((figure) => watcher.observe(figure));
