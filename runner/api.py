@@ -45,6 +45,17 @@ class Result:
         return self.written.tests
 
     @property
+    def predictions(self) -> "pd.DataFrame":
+        """A row per test row of each fit, as in predictions.csv. It is built anew on each use, and can be large."""
+        from runner.report.files.predictions import predictions_frame
+
+        return predictions_frame(self.study)
+
+    def _repr_html_(self) -> str:
+        """Show the answer, the headline table and the diagram in a notebook."""
+        return self.written.opening_html
+
+    @property
     def subgroups(self) -> "pd.DataFrame":
         """A row per ranked subgroup, as in subgroups.csv."""
         from runner.emm.findings import subgroups_frame

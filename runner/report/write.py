@@ -1,29 +1,30 @@
 """From a study to its folder of report, tables, figures and data files."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from runner.report.context import ReportContext
 from runner.report.document import Document, Paragraph, Table, walk
-from runner.report.files.csv_files import csv_files
-from runner.report.files.folder import PAGE, replace_files, signature
+from runner.report.explorer.data import explorer_data
+from runner.report.files.csv_files import to_csv
+from runner.report.files.folder import PAGE, Content, replace_files
+from runner.report.files.predictions import predictions_csv
 from runner.report.outline import Opening, outline
 from runner.report.render.catalogue import Catalogue
-from runner.report.render.latex import format_proof, format_table
+from runner.report.render.latex import format_tables
 from runner.report.render.markdown import format_markdown
-from runner.report.render.page import format_page
-from runner.report.render.pictures import render
+from runner.report.render.page import format_opening, format_page
+from runner.report.render.pictures import Picture, render
 from runner.report.sections.emm.files import emm_files
 from runner.study import Study
 from runner.weka.export import format_results
 
-PROOF = "tables/all_tables.tex"
-"""No table's own file has an underscore in its name."""
 
-
-@dataclass
+@dataclass(kw_only=True)
 class Written:
     path: Path
     """report.html."""
@@ -31,50 +32,63 @@ class Written:
     """The opening's sentences, warnings and notes."""
     headline: list[Table]
     """The opening's tables."""
+    opening_html: str
+    """The opening with its table and figure, for a notebook."""
     results: pd.DataFrame
     tests: pd.DataFrame
     files: list[Path]
 
 
 def write_report(study: Study, out: Path) -> Written:
-    """Analyse a study and write every output file. Nothing is written until all are made.
+    """Analyse a study and write every output file. No file is replaced until all are written.
 
     Raises OSError if the folder cannot be written, and InputError if a user's own file is in the way; an earlier report
     is then left whole.
     """
     report = ReportContext(study)
-    analysis = report.analysis
-    data: dict[str, str | bytes] = {**csv_files(study, analysis)}
-    if study.learners and not study.score:
-        data["weka_results.arff"] = format_results(study, analysis.results)
-    if study.minings:
-        data |= emm_files(study)
-    document = outline(report, data)
-    data |= format_document(document)
-    files = replace_files(out, data | {PAGE: f"{data[PAGE]!s}{signature(data)}"})
-    summary = list(walk(section for section in document.sections if isinstance(section, Opening)))
+    data = _data_files(report)
+    rendering = Rendering(outline(report, data))
+    files = replace_files(out, {**data, **rendering.files(explorer_data(report))})
+    openings = [section for section in rendering.document.sections if isinstance(section, Opening)]
     return Written(
-        out / PAGE,
-        [block for block in summary if isinstance(block, Paragraph)],
-        [block for block in summary if isinstance(block, Table)],
-        analysis.results,
-        analysis.tests,
-        files,
+        path=out / PAGE,
+        answer=[block for block in walk(openings) if isinstance(block, Paragraph)],
+        headline=[block for block in walk(openings) if isinstance(block, Table)],
+        opening_html=format_opening(openings, rendering.catalogue, rendering.pictures),
+        results=report.analysis.results,
+        tests=report.analysis.tests,
+        files=files,
     )
 
 
-def format_document(document: Document) -> dict[str, str | bytes]:
-    """The content of each of a document's files, by relative path. The two reports come last."""
-    catalogue = Catalogue(document)
-    files: dict[str, str | bytes] = {}
-    tables = {catalogue[table].name: table for table in catalogue.tables}
-    for name, table in tables.items():
-        files[f"tables/{name}.tex"] = format_table(table, name)
-    if tables:
-        files[PROOF] = format_proof(list(tables))
-    pictures = {catalogue[figure].name: render(figure, catalogue[figure].name) for figure in catalogue.figures}
-    for name, picture in pictures.items():
-        files |= {f"figures/{name}.svg": picture.svg, f"figures/{name}.pdf": picture.pdf}
-    files |= format_markdown(document, catalogue)
-    files[PAGE] = format_page(document, catalogue, pictures)
+def _data_files(report: ReportContext) -> dict[str, Content]:
+    study, analysis = report.study, report.analysis
+    files: dict[str, Content] = {}
+    if study.learners:
+        files |= {"results.csv": to_csv(analysis.results), "tests.csv": to_csv(analysis.tests)}
+        if study.options.predictions:
+            files["predictions.csv"] = predictions_csv(study)
+        if not study.score:
+            files["weka_results.arff"] = format_results(study, analysis.results)
+    if study.minings:
+        files |= emm_files(study)
     return files
+
+
+class Rendering:
+    """A document with its blocks numbered and its figures drawn."""
+
+    def __init__(self, document: Document) -> None:
+        self.document, self.catalogue = document, Catalogue(document)
+        names = [(self.catalogue[figure].name, figure) for figure in self.catalogue.figures]
+        self.pictures: Mapping[str, Picture] = {name: render(figure, name) for name, figure in names}
+
+    def files(self, explorer: Any | None = None) -> dict[str, str | bytes]:
+        """Make the content of each of the document's files, by relative path."""
+        files: dict[str, str | bytes] = {}
+        files |= format_tables({self.catalogue[table].name: table for table in self.catalogue.tables})
+        for name, picture in self.pictures.items():
+            files |= {f"figures/{name}.svg": picture.svg, f"figures/{name}.pdf": picture.pdf}
+        files |= format_markdown(self.document, self.catalogue)
+        files[PAGE] = format_page(self.document, self.catalogue, self.pictures, explorer)
+        return files

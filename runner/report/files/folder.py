@@ -21,7 +21,9 @@ Content = str | bytes | Iterator[bytes]
 """A file that may be too large for the memory comes in pieces."""
 
 
-def check_folder(out: Path, names: Iterable[str] = (PAGE, "report.md", "details.md", "results.csv", "tests.csv")) -> None:
+def check_folder(
+    out: Path, names: Iterable[str] = (PAGE, "report.md", "details.md", "results.csv", "tests.csv")
+) -> None:
     """Raise InputError if something that we did not write is in the place of one of these files."""
     _refuse_foreign(out, set(names) - _ours(out))
 

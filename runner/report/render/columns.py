@@ -70,7 +70,9 @@ def fit(table: Table, room: float) -> list[Part]:
     def part(columns: list[int]) -> Part:
         rows, footer = ([[row[i] for i in columns] for row in each] for each in (table.body(), table.foot()))
         headings, above = ([each[i] for i in columns] for each in (table.columns, groups))
-        return Part(replace(table, columns=headings, rows=rows, footer=footer, groups=above), [widths[i] for i in columns])
+        return Part(
+            replace(table, columns=headings, rows=rows, footer=footer, groups=above), [widths[i] for i in columns]
+        )
 
     def fits(columns: list[int]) -> bool:
         return sum(widths[i] + GAP for i in columns) - GAP <= room

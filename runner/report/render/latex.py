@@ -72,7 +72,9 @@ def format_table(table: Table, label: str) -> str:
         floats[-1] += [r"\par\medskip", tabular] if used else [tabular]
         used += height
     if table.note:
-        floats[-1].append(rf"\par\smallskip\parbox{{\linewidth}}{{\fontsize{{8}}{{10}}\selectfont {_prose(table.note)}}}")
+        floats[-1].append(
+            rf"\par\smallskip\parbox{{\linewidth}}{{\fontsize{{8}}{{10}}\selectfont {_prose(table.note)}}}"
+        )
 
     kind, place = ("table", "htbp") if in_column else ("table*", "tbp")
     lines = [r"% Needs \usepackage{booktabs}. arff-runner writes this file anew with each report: edit a copy."]

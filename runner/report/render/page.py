@@ -4,14 +4,14 @@ import base64
 import json
 import re
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from runner.report.document import Document, Table
+from runner.report.document import Document, Section, Table
 from runner.report.render.catalogue import Catalogue
 from runner.report.render.columns import fit
 from runner.report.render.pictures import Picture
@@ -34,13 +34,15 @@ def format_page(
     """Write report.html. ``explorer`` is the data of its Explore view, which it holds as compressed JSON."""
     packed = explorer and base64.b64encode(zlib.compress(json.dumps(explorer, separators=(",", ":")).encode())).decode()
     template = _environment().get_template("report.html")
-    return template.render(document=document, entry=catalogue.__getitem__, pictures=pictures, explorer=packed, links=True)
+    return template.render(
+        document=document, entry=catalogue.__getitem__, pictures=pictures, explorer=packed, links=True
+    )
 
 
-def format_opening(document: Document, catalogue: Catalogue, pictures: Mapping[str, Picture]) -> str:
-    """Write the first section as HTML without links or scripts, whose style touches nothing around it."""
+def format_opening(sections: Sequence[Section], catalogue: Catalogue, pictures: Mapping[str, Picture]) -> str:
+    """Write sections as HTML without links or scripts, whose style touches nothing around it."""
     template = _environment().get_template("notebook.html")
-    return template.render(document=document, entry=catalogue.__getitem__, pictures=pictures, links=False)
+    return template.render(sections=sections, entry=catalogue.__getitem__, pictures=pictures, links=False)
 
 
 @cache
