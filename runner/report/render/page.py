@@ -6,6 +6,7 @@ import re
 import zlib
 from collections.abc import Mapping, Sequence
 from functools import cache
+from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -56,7 +57,8 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.globals |= {
-        "kind": lambda block: type(block).__name__,
+        "kind": lambda block: "Section" if isinstance(block, Section) else type(block).__name__,
+        "source": lambda name: Markup((files("runner.report") / "templates" / name).read_text(encoding="utf-8")),
         "inline": _inline,
         "widths": _widths,
         "column_classes": _column_classes,
