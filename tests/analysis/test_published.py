@@ -36,7 +36,7 @@ def test_tables_as_people_save_them_read_like_the_clean_one(text):
         ("dataset,NB\niris,95\nvote,9o.2\n", 'line 3: "9o.2" under "NB" is not a number'),
         ("dataset,NB\niris,95\nvote,90-92\n", "line 3"),
         ("dataset,NB\niris,95\niris,96\n", 'line 3: this row is the second for "iris"'),
-        ("dataset,NB,TAN\niris,95,96\n,96,97\n", "line 3: this row has no dataset's name"),
+        ("dataset,NB,TAN\niris,95,96\n,96,97\n", "line 3: this row has no name"),
         ("dataset (kapa),NB\niris,0.9\n", 'did you mean "kappa"'),
         ("dataset (error),NB\niris,4.5\n", "names no metric"),
         ("dataset\niris\n", "a column per learner"),

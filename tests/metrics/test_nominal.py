@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pytest import approx
 from sklearn import metrics as sk
 
-from runner.analysis.classes import class_detail
+from runner.analysis.classes import confusion_matrix, per_class
 from runner.metrics import Scorable, of_task, score, score_all
 from runner.study import DatasetInfo, Fit, Predictions
 from tests.analysis.studies import hard
@@ -64,9 +64,11 @@ def test_weighted_rows_give_the_figures_that_weka_prints(fixtures):
     assert {name: round(score(name, found, 3), 4) for name in summary} == summary
     assert {name: round(score(name, found, 3), 3) for name in averages} == averages
     assert score_all([Scorable(found, 3)])["n_correct"] == (actual == predicted).sum()
-    detail = class_detail([Fit("d", "L", predictions=found)], DatasetInfo("d", classes=["a", "b", "c"]))
-    assert detail.confusion.to_numpy().tolist() == [[13.75, 0, 0.75], [3.75, 6, 2], [0.5, 2, 10]]
-    assert detail.per_class.loc["b"].round(3).tolist() == [11.75, 0.511, 0.074, 0.750, 0.608, 0.496, 0.849, 0.732]
+    fits, classes = [Fit("d", "L", predictions=found)], ["a", "b", "c"]
+    matrix = confusion_matrix(fits, DatasetInfo("d", classes=classes))
+    assert matrix.to_numpy().tolist() == [[13.75, 0, 0.75], [3.75, 6, 2], [0.5, 2, 10]]
+    wekas = {"recall": 0.511, "precision": 0.750, "f1": 0.608, "mcc": 0.496, "auc": 0.849, "pr_auc": 0.732}
+    assert per_class(fits, classes).loc["b", list(wekas)].round(3).to_dict() == wekas
 
 
 @given(st.integers(0, 10**6), st.integers(6, 40), st.integers(2, 5))

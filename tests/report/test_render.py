@@ -19,7 +19,7 @@ from runner.report.render.catalogue import Catalogue
 from runner.report.render.latex import format_table
 from runner.report.render.latex_text import escape
 from runner.report.render.markdown import format_markdown
-from runner.report.write import format_document
+from runner.report.write import Rendering
 from runner.study import LearnerInfo
 
 PIECES = [*"\\`*_[]()<>|~$&#!+-=.:;\"' a1é\n", "<b>", "&amp;", "http://a.b", "**", "```", "1. ", "<!--"]
@@ -37,6 +37,10 @@ class Texts(HTMLParser):
 
     def handle_data(self, data):
         self.texts += [" ".join(data.split())] if data.strip() else []
+
+
+def format_document(document):
+    return Rendering(document).files()
 
 
 def everywhere(text):
