@@ -1,4 +1,4 @@
-"""Compare classifiers on ARFF files with Weka's folds and numbers, and get a report fit for a paper."""
+"""Compare learners on ARFF files with Weka's folds and numbers, and get a report fit for a paper."""
 
 from importlib import import_module
 from typing import Any
@@ -13,29 +13,32 @@ _EXPORTS = {
     "run_experiment": "runner.api",
     "render_report": "runner.api",
     "compare": "runner.api",
+    "train": "runner.api",
+    "load_model": "runner.learners.model_file",
     "find_subgroups": "runner.emm.api",
     "select_rows": "runner.emm.api",
-    "MultiDN": "runner.learners.bayes.multidn",
-    "WeightedMultiDN": "runner.learners.bayes.weighted_multidn",
-    "ZeroR": "runner.learners.rules.zero_r",
-    "NaiveBayes": "runner.learners.bayes.naive_bayes",
-    "TAN": "runner.learners.bayes.augmented_bayes",
-    "KDB": "runner.learners.bayes.augmented_bayes",
-    "MultiBN": "runner.learners.bayes.multibn",
-    "ChiSqDN": "runner.learners.bayes.chisqdn",
-    "C45": "runner.learners.trees.c45",
-    "KNN": "runner.learners.lazy.knn",
-    "SVM": "runner.learners.functions.svm",
-    "MLP": "runner.learners.functions.mlp",
 }
-__all__ = list(_EXPORTS)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _EXPORTS:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_EXPORTS[name]), name)
+    """The functions above, and an estimator for every learner: ``C45``, ``RandomForest``, ``RandomForestRegressor``."""
+    if name in _EXPORTS:
+        return getattr(import_module(_EXPORTS[name]), name)
+    if name == "__all__":
+        return [*_EXPORTS, *_kinds()]
+    if name[0].isupper() and (kind := _kinds().get(name.removesuffix("Regressor"))):
+        from runner.learners.estimators import estimator_class
+
+        return estimator_class(kind, name.endswith("Regressor"))
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return [*_EXPORTS, *_kinds(), "__version__"]
+
+
+def _kinds() -> dict[str, str]:
+    """Each learner's kind, by the name of its class."""
+    from runner.schemes.registry import KINDS
+
+    return {place.partition(":")[2]: kind for kind, place in KINDS["learner"].items()}

@@ -1,6 +1,7 @@
-"""How many cores to work on."""
+"""How many cores to work on, and the time spent on them."""
 
 import os
+import time
 
 from runner.errors import InputError
 
@@ -12,3 +13,9 @@ def count_jobs(jobs: int | None) -> int:
     if jobs < 1:
         raise InputError(f"--jobs is {jobs}; it should be 1 or more")
     return jobs
+
+
+def cpu_seconds() -> float:
+    """This process's CPU time, with that of the children that it has waited for, such as Java."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system

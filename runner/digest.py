@@ -27,3 +27,8 @@ def digest(*parts: Any) -> str:
             data = part if isinstance(part, bytes) else json.dumps(part, sort_keys=True, default=str).encode()
             hashed.update(f"b{len(data)}:".encode() + data)
     return hashed.hexdigest()[:32]
+
+
+def seed_from(*parts: Any) -> int:
+    """A seed of 31 bits that depends on nothing but ``parts``."""
+    return int(digest(*parts)[:8], 16) >> 1

@@ -53,7 +53,7 @@ def run(args: Namespace) -> int:
         _show_dataset(data, remarks.get(data.info.name, []))
     for note in plan.study.notes:
         print(note)
-    splits = ((data.info.name, data.problem.y[split.test]) for data in plan.data for split in data.splits)
+    splits = ((data.info.name, data.table.y[split.test]) for data in plan.data for split in data.splits)
     print_warnings(warnings(report, splits), sys.stdout)
     _show_status(status, folder)
     return 0
@@ -62,22 +62,25 @@ def run(args: Namespace) -> int:
 def _show_dataset(data: "Data", remarks: list[str]) -> None:
     from runner.commands.output import print_rows
 
-    info, problem = data.info, data.problem
-    shape = f"{info.n_rows:,} rows, {len(info.attributes):,} attributes, {len(info.classes)} classes"
+    info, table, positive = data.info, data.table, data.table.header.positive
+    target = f"{len(info.classes)} classes" if info.classes else "a numeric class"
+    shape = f"{info.n_rows:,} rows, {len(info.attributes):,} attributes, {target}"
     print(f'{info.name}: {shape} in "{info.class_name}"; {info.validation}')
     for remark in (*remarks, *info.notes):
         print(indent(remark, "  "))
-    if problem.groups is None and data.positive is None:
+    if table.groups is None and positive is None:
         return
-    counts = info.class_counts
-    rare = data.positive if data.positive is not None else counts.index(min(filter(None, counts)))
-    label = "Positives" if data.positive is not None else "Rarest class"
-    columns = ["Repeat", "Fold", "Training rows", "Test rows", f"{label} ({info.classes[rare]}) in test"]
-    rows = [[s.repeat, s.fold, len(s.train), len(s.test), int((problem.y[s.test] == rare).sum())] for s in data.splits]
-    if problem.groups is not None:
+    columns = ["Repeat", "Fold", "Training rows", "Test rows"]
+    rows = [[split.repeat, split.fold, len(split.train), len(split.test)] for split in data.splits]
+    if counts := info.class_counts:
+        rare = positive if positive is not None else counts.index(min(filter(None, counts)))
+        columns.append(f"{'Rarest class' if positive is None else 'Positives'} ({info.classes[rare]}) in test")
+        for row, split in zip(rows, data.splits, strict=True):
+            row.append(int((table.y[split.test] == rare).sum()))
+    if table.groups is not None:
         columns += ["Training groups", "Test groups"]
         for row, split in zip(rows, data.splits, strict=True):
-            row += [len(set(problem.groups[side].tolist())) for side in (split.train, split.test)]
+            row += [len(set(table.groups[side].tolist())) for side in (split.train, split.test)]
     print_rows(columns, rows)
 
 

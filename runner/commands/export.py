@@ -28,11 +28,11 @@ def run(args: Namespace) -> int:
 
     file = read_experiment(args.file)
     if not file.experiment.datasets:
-        raise InputError(f"{file.path} has no classification datasets, so it has no folds")
+        raise InputError(f"{file.path} has no datasets for learners, so it has no folds")
     specs, *_ = sources.expand(file.experiment.datasets, file.folder)
     all_data = [prepare_data(file, spec, sources.load(spec, file.folder, file.experiment.limits)) for spec in specs]
     out = args.out or default_folder(file.path) / "folds"
     for data, name in zip(all_data, safe_names(data.info.name for data in all_data), strict=True):
-        replace_files(out / name, dict(fold_files(data.problem, data.splits, data.info.relation, args.view)))
+        replace_files(out / name, dict(fold_files(data.table, data.splits, data.info.relation, args.view)))
         print(f"{out / name}: {data.info.validation}")
     return 0

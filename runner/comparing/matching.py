@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from runner.errors import InputError, suggest
-from runner.schemes.lines import normalise
+from runner.schemes.short_lines import normalise
 from runner.study import DatasetInfo, Fit, LearnerInfo, Study
 from runner.weka.learners import weka_line
 from runner.words import unused_name

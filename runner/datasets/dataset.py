@@ -2,26 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from runner.datasets.header import Attribute
+
 STRING_MARK = "string_attributes"
 """The key in a frame's ``attrs`` that lists its columns of free text, which are not nominal attributes."""
-
-
-@dataclass(frozen=True)
-class Attribute:
-    """A column as the file declares it."""
-
-    name: str
-    type: Literal["numeric", "nominal", "string", "date", "relational"]
-    values: tuple[str, ...] = ()
-    children: tuple["Attribute", ...] = ()
-    """The columns inside a relational attribute."""
-    date_pattern: str = field(default="", compare=False)
-    """How the file writes a date, in the letters of Java's SimpleDateFormat."""
 
 
 @dataclass(frozen=True)

@@ -1,91 +1,117 @@
-"""From a dataset or a frame to the arrays that classifiers learn from, and back."""
-
-from collections.abc import Sequence
+"""From a dataset to the table that learners are trained on, and back."""
 
 import numpy as np
 import pandas as pd
-from pandas.api import types
+from scipy import sparse
 
-from runner.datasets.dataset import Attribute, Dataset, Split
-from runner.datasets.table import Problem
+from runner.datasets.dataset import Attribute, Dataset, Split, column_of, numbers_of
+from runner.datasets.frames import encode_texts
+from runner.datasets.header import Header, predictor
+from runner.datasets.sparse import SparseDataset
+from runner.datasets.table import Table
 from runner.errors import InputError, suggest
 from runner.words import quoted_listing
 
 
-def to_problem(dataset: Dataset, *, group: str | None = None) -> Problem:
-    """The classification problem in a dataset, with the dataset's notes and warnings and those of this step.
+def to_table(dataset: Dataset, *, group: str | None = None) -> Table:
+    """A dataset's rows as arrays. The ``group`` column is left out, and dates become milliseconds since 1970.
 
-    String attributes and the ``group`` column are left out, and dates become milliseconds since 1970.
     Messages do not name the dataset: the caller knows best what to call it.
     """
     target = _find(dataset, dataset.class_name or dataset.attributes[-1].name, "class")
-    y = _class_codes(dataset, target)
-    weights = _weights(dataset)
-    others = [attribute for attribute in dataset.attributes if attribute.name not in (target.name, group)]
-    groups = None if group is None else _group_codes(dataset, group, target, y)
-    names = _feature_names(others)
-    X, cards, values = encode_frame(dataset.frame[names])
+    y = _classes(dataset, target)
+    labelled = y >= 0 if target.values else ~np.isnan(y)
+    if not labelled.any():
+        raise InputError(f'no row has a value for the class "{target.name}"; name another attribute with class = "…"')
+    groups = None if group is None else _group_codes(dataset, group, target, labelled)
+    columns = tuple(attribute for attribute in dataset.attributes if attribute.name != group)
+    if relational := [column.name for column in columns if column.type == "relational"]:
+        raise InputError(
+            f'"{relational[0]}" is a relational attribute, which no learner here can use; '
+            f'add drop = ["{relational[0]}"] to the dataset, or turn it into plain attributes first'
+        )
+    if len(columns) == 1:
+        raise InputError(
+            "no attribute is left to learn from; check the file's columns, and the dataset's drop and group"
+        )
+    header = Header(columns, columns.index(target), sparse=isinstance(dataset, SparseDataset))
+    if isinstance(dataset, SparseDataset):
+        X = dataset.submatrix(header.names)
+    else:
+        X = np.empty((dataset.n_rows, len(header.names)))
+        for j, name in enumerate(header.names):
+            X[:, j] = numbers_of(dataset.column(name))
+    texts = tuple(encode_texts(dataset.column(columns[j].name)) for j in header.text_positions)
+    return Table(header, X, y, _weights(dataset), texts, groups)
 
-    notes, warnings = list(dataset.notes), list(dataset.warnings)
-    if strings := _names_of_type(others, "string"):
-        notes.append(f"String attributes are left out: {quoted_listing(strings)}.")
-    if dates := _names_of_type(others, "date"):
+
+def to_dataset(table: Table, relation: str) -> Dataset:
+    """A table as a dataset, to be written as ARFF. Dates stay numbers."""
+    header, attributes = table.header, {}
+    for position, column in enumerate(header.columns):
+        name = column.name
+        while name in attributes or (name == header.target.name and position != header.class_index):
+            name += "_"  # One-hot columns can meet a name that is taken.
+        attributes[name] = Attribute(name, "string") if column.type == "string" else predictor(name, column.values)
+    names, declared = list(attributes), list(attributes.values())
+    texts = {
+        names[j]: pd.Series(text, dtype=object) for j, text in zip(header.text_positions, table.texts, strict=True)
+    }
+    y = np.where(table.labelled, table.y, np.nan)[:, None]
+    order = np.argsort([*header.predictor_positions, header.class_index, *header.text_positions])
+    no_numbers = np.zeros((len(table), len(texts)))
+    dataset: Dataset
+    if table.is_sparse:
+        dataset = SparseDataset(relation, declared, sparse.hstack([table.X, y, no_numbers]).tocsr()[:, order], texts)
+    else:
+        numbers = np.hstack([table.X, y, no_numbers])[:, order]
+        cells = {one.name: column_of(one, numbers[:, j]) for j, one in enumerate(declared)}
+        dataset = Dataset(relation, declared, pd.DataFrame(cells | texts))
+    dataset.weights = None if (table.weights == 1).all() else table.weights
+    return dataset
+
+
+def table_notes(dataset: Dataset, table: Table, group: str | None = None) -> list[str]:
+    """Sentences on how a dataset was read and made into its table."""
+    notes, columns = list(dataset.notes), table.header.columns
+    if strings := [column.name for column in columns if column.type == "string"]:
+        notes.append(
+            f"String attributes are left out: {quoted_listing(strings)}. Only a learner behind the filter "
+            "StringToWordVector, or with a scikit-learn vectoriser as its first step, learns from their words."
+        )
+    if dates := [column.name for column in columns if column.type == "date"]:
         notes.append(f"Dates are used as numbers (milliseconds since 1970): {quoted_listing(dates)}.")
-    if labels := [name for name in dataset.labels or () if name in names]:
+    if unlabelled := np.count_nonzero(~table.labelled):
+        notes.append(f"Rows without a class are neither learned from nor scored: {unlabelled} of {len(table)}.")
+    if (table.weights != 1).any():
+        notes.append("Rows have weights, which count in fitting and in scoring.")
+    if table.groups is not None:
+        n_groups = len(np.unique(table.groups[table.labelled]))
+        notes.append(f'"{group}" puts the rows in {n_groups} groups, and learners do not see it.')
+    return notes
+
+
+def table_warnings(dataset: Dataset, table: Table, group: str | None = None) -> list[str]:
+    """Sentences on what in a dataset's table may make results wrong."""
+    warnings, header = list(dataset.warnings), table.header
+    if labels := [name for name in dataset.labels or () if name in header.names]:
         warnings.append(
             f"This is multi-label data, and learners see the labels {quoted_listing(labels)} when they predict "
-            f'"{target.name}". `drop` leaves them out.'
+            f'"{header.target.name}". `drop` leaves them out.'
         )
-    if unlabelled := np.count_nonzero(y < 0):
-        notes.append(f"Rows without a class are neither learned from nor scored: {unlabelled} of {len(y)}.")
-    if (weights != 1).any():
-        notes.append("Rows have weights, which count in fitting and in scoring.")
-    if groups is not None:
-        notes.append(f'"{group}" puts the rows in {len(np.unique(groups[y >= 0]))} groups, and learners do not see it.')
-        warnings += _shared_group_warnings(dataset.given or [], groups, group)
-        warnings += _lone_group_warnings(y, groups, target.values)
-    if len(occurring := np.unique(y[y >= 0])) == 1:
-        warnings.append(f'All rows have the class "{target.values[occurring[0]]}", so scores say nothing of a learner.')
-    if infinite := [names[j] for j in np.flatnonzero(np.isinf(X).any(axis=0))]:
+    if table.groups is not None:
+        warnings += _shared_group_warnings(dataset.given or [], table.groups, group)
+        warnings += _lone_group_warnings(table.y, table.groups, header.classes) if header.classes else []
+    if len(occurring := np.unique(table.y[table.labelled])) == 1:
+        value = header.classes[occurring[0]] if header.classes else f"{occurring[0]:g}"
+        warnings.append(f'All rows have the class "{value}", so scores say nothing of a learner.')
+    positions = table.X.indices[np.isinf(table.X.data)] if table.is_sparse else np.nonzero(np.isinf(table.X))[1]
+    if infinite := [header.names[j] for j in np.unique(positions)]:
         warnings.append(
             f"There are infinite values in {quoted_listing(infinite)}. "
             "Learners that need finite numbers get the nearest finite training value instead."
         )
-    return Problem(
-        X, cards, y, weights, tuple(names), values, target.values, target.name, groups, dataset.given, notes, warnings
-    )
-
-
-def encode_frame(
-    frame: pd.DataFrame, values: Sequence[Sequence[str]] | None = None
-) -> tuple[np.ndarray, np.ndarray, tuple[tuple[str, ...], ...]]:
-    """A frame as `Problem`'s ``X``, ``cards`` and ``values``.
-
-    Categorical columns keep their categories' order; text and booleans are nominal too, with their values sorted.
-    Given the ``values`` of an earlier frame, columns are read as they were there, and an unknown value is missing.
-
-    >>> X, cards, values = encode_frame(pd.DataFrame({"age": [31, None], "smokes": ["yes", "no"]}))
-    >>> X.tolist(), cards.tolist(), values
-    ([[31.0, 1.0], [nan, 0.0]], [0, 2], ((), ('no', 'yes')))
-    """
-    X = np.empty(frame.shape)
-    found = []
-    for j, (_, column) in enumerate(frame.items()):
-        declared = _declared_values(column) if values is None else tuple(values[j])
-        X[:, j] = _positions(column, declared) if declared else _numbers(column)
-        found.append(declared)
-    return X, np.array([len(declared) for declared in found], dtype=np.int64), tuple(found)
-
-
-def to_frame(X: np.ndarray, names: Sequence[str], values: Sequence[Sequence[str]]) -> pd.DataFrame:
-    """Rows of any view as a frame, with categorical columns where there are declared values."""
-    columns = {
-        j: pd.Categorical.from_codes(np.nan_to_num(X[:, j], nan=-1).astype(np.int64), list(declared))
-        if len(declared)
-        else X[:, j].astype(np.float64)
-        for j, declared in enumerate(values)
-    }
-    return pd.DataFrame(columns, index=pd.RangeIndex(len(X))).set_axis(list(names), axis="columns")
+    return warnings
 
 
 def _find(dataset: Dataset, name: str, key: str) -> Attribute:
@@ -95,33 +121,30 @@ def _find(dataset: Dataset, name: str, key: str) -> Attribute:
     return attributes[name]
 
 
-def _names_of_type(attributes: list[Attribute], *wanted: str) -> list[str]:
-    return [attribute.name for attribute in attributes if attribute.type in wanted]
-
-
-def _class_codes(dataset: Dataset, target: Attribute) -> np.ndarray:
+def _classes(dataset: Dataset, target: Attribute) -> np.ndarray:
     subject, other = f'the class "{target.name}"', 'name another attribute with class = "…"'
-    if target.type in ("numeric", "string"):
-        what = "numeric, and regression is not supported" if target.type == "numeric" else "a string attribute"
+    if target.type == "string":
         raise InputError(
-            f"{subject} is {what}; if its values are labels, "
+            f"{subject} is a string attribute; if its values are labels, "
             f'add nominal = ["{target.name}"] to the dataset, or else {other}'
         )
-    if target.type != "nominal":
-        raise InputError(f"{subject} is a {target.type} attribute, not a nominal one; {other}")
-    y = dataset.frame[target.name].cat.codes.to_numpy().astype(np.int32)
-    if not len(y):
+    if target.type not in ("nominal", "numeric"):
+        raise InputError(f"{subject} is a {target.type} attribute, not a nominal or numeric one; {other}")
+    if not dataset.n_rows:
         raise InputError("there are no rows to learn from")
-    if (y < 0).all():
-        raise InputError(f"no row has a value for {subject}; {other}")
-    if len(target.values) < 2:
+    y = numbers_of(dataset.column(target.name))
+    if target.type == "numeric":
+        if len(infinite := np.flatnonzero(np.isinf(y))):
+            raise InputError(f"{subject} is infinite in row {infinite[0] + 1}; correct the value, or make it missing")
+        return y.copy()
+    if len(target.values) == 1 and not np.isnan(y).all():
         raise InputError(f'{subject} has only the value "{target.values[0]}", so there is nothing to predict; {other}')
-    return y
+    return np.nan_to_num(y, nan=-1).astype(np.int32)
 
 
 def _weights(dataset: Dataset) -> np.ndarray:
     if dataset.weights is None:
-        return np.ones(len(dataset.frame))
+        return np.ones(dataset.n_rows)
     weights = np.array(dataset.weights, dtype=np.float64)
     if len(bad := np.flatnonzero(~np.isfinite(weights) | (weights < 0))):
         raise InputError(f"row {bad[0] + 1} has the weight {weights[bad[0]]:g}; a weight is a finite number, 0 or more")
@@ -130,33 +153,16 @@ def _weights(dataset: Dataset) -> np.ndarray:
     return weights
 
 
-def _feature_names(attributes: list[Attribute]) -> list[str]:
-    if relational := _names_of_type(attributes, "relational"):
-        raise InputError(
-            f'"{relational[0]}" is a relational attribute, which no learner here can use; '
-            f'add drop = ["{relational[0]}"] to the dataset, or turn it into plain attributes first'
-        )
-    if names := _names_of_type(attributes, "numeric", "nominal", "date"):
-        return names
-    if attributes:
-        raise InputError(
-            f"no attribute is left to learn from, as string attributes are left out; if the values of "
-            f'"{attributes[0].name}" are labels, add nominal = ["{attributes[0].name}"] to the dataset, '
-            "or else turn the text into numbers first"
-        )
-    raise InputError("no attribute is left to learn from; check the file's columns, and the dataset's drop and group")
-
-
-def _group_codes(dataset: Dataset, group: str, target: Attribute, y: np.ndarray) -> np.ndarray:
+def _group_codes(dataset: Dataset, group: str, target: Attribute, labelled: np.ndarray) -> np.ndarray:
     """Groups numbered in order of appearance, so that folds depend on neither their names nor the column's type."""
     attribute = _find(dataset, group, "group")
     if attribute.name == target.name or attribute.type == "relational":
         what = "the class" if attribute.name == target.name else "a relational attribute"
         raise InputError(f'group is "{group}", which is {what}; name the column that says which rows belong together')
-    codes, _ = pd.factorize(dataset.frame[group])
-    if len(lacking := np.flatnonzero((codes < 0) & (y >= 0))):
+    codes, _ = pd.factorize(dataset.column(group))
+    if len(lacking := np.flatnonzero((codes < 0) & labelled)):
         raise InputError(
-            f'the group "{group}" is missing in {len(lacking)} of {len(y)} rows, first in row {lacking[0] + 1}; '
+            f'the group "{group}" is missing in {len(lacking)} of {len(codes)} rows, first in row {lacking[0] + 1}; '
             "fill it in or remove those rows, since a row of an unknown group could leak into any fold"
         )
     return codes.astype(np.int32)
@@ -179,35 +185,3 @@ def _lone_group_warnings(y: np.ndarray, groups: np.ndarray, classes: tuple[str, 
     return [
         f"A class found in only one group is never trained on when it is tested. That is so for {quoted_listing(lone)}."
     ]
-
-
-def _label(value: object) -> str:
-    """A value's text. 1.0 is "1", since pandas turns whole numbers into floats where one is missing."""
-    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
-
-
-def _declared_values(column: pd.Series) -> tuple[str, ...]:
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return tuple(dict.fromkeys(map(_label, column.cat.categories)))
-    if types.infer_dtype(column) in ("string", "bytes", "boolean", "mixed", "mixed-integer"):
-        return tuple(sorted(set(map(_label, column.dropna().unique()))))
-    return ()
-
-
-def _positions(column: pd.Series, declared: tuple[str, ...]) -> np.ndarray:
-    codes, uniques = pd.factorize(column)
-    position = {value: float(i) for i, value in enumerate(declared)}
-    return np.array([*(position.get(_label(value), np.nan) for value in uniques), np.nan])[codes]
-
-
-def _numbers(column: pd.Series) -> np.ndarray:
-    if types.infer_dtype(column) in ("datetime64", "datetime", "date"):
-        column = pd.to_datetime(column, utc=True).dt.tz_localize(None) - np.datetime64(0, "ms")
-    if types.is_timedelta64_dtype(column):
-        return column.to_numpy() / np.timedelta64(1, "ms")
-    if types.is_complex_dtype(column):
-        raise InputError(f'"{column.name}" holds complex numbers, which no learner here can use')
-    try:
-        return column.to_numpy(dtype=np.float64, na_value=np.nan)
-    except (TypeError, ValueError) as error:
-        raise InputError(f'"{column.name}" should hold numbers: {error}') from error

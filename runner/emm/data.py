@@ -8,8 +8,8 @@ import pandas as pd
 
 from runner.datasets.data_warnings import dataset_warnings
 from runner.datasets.dataset import Attribute, Dataset
+from runner.datasets.frames import encode_frame
 from runner.datasets.spec import DatasetSpec
-from runner.datasets.to_table import encode_frame
 from runner.digest import digest
 from runner.emm.conditions import Descriptors
 from runner.emm.descriptions import describe, parse

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from runner.errors import InputError
 from runner.experiment.execution.task import Outcome
+from runner.experiment.file.learners import describe_learner
 from runner.experiment.plan.attachments import with_weka_results
 from runner.experiment.store import FILE_NAME, Store, read_predictions
+from runner.schemes.registry import KINDS, scheme_class
 from runner.settings import ReportOptions
 from runner.study import DatasetInfo, Fit, LearnerInfo, Mining, Predictions, SplitScheme, Study, TaskResult
 
@@ -68,7 +70,7 @@ def study_of(stored: dict[str, Any], store: Store | None) -> Study:
         **{name: stored[name] for name in _COPIED},
         options=ReportOptions.model_validate(stored["options"]),
         datasets=[DatasetInfo(**info) for info in stored["datasets"]],
-        learners=[LearnerInfo(**info) for info in stored["learners"]],
+        learners=[_learner_info(info) for info in stored["learners"]],
         minings=[Mining(m["dataset"], m["overview"], task_results(store, m["tasks"])) for m in stored["minings"]],
     )
     machines: dict[tuple[Any, ...], dict[str, str]] = {}
@@ -101,6 +103,17 @@ def study_of(stored: dict[str, Any], store: Store | None) -> Study:
         )
         (study.fits if share == 100 else study.curve_fits).append(fit)
     return with_weka_results(study, stored["weka_results"])
+
+
+def _learner_info(stored: dict[str, Any]) -> LearnerInfo:
+    """A stored learner. Release 1.0 stored no title, description or Weka line, so they are made from its settings."""
+    info = LearnerInfo(**stored)
+    if "title" in stored:
+        return info
+    if info.kind in KINDS["learner"] and info.plain:
+        learner = scheme_class(info.kind)(**info.settings)
+        return replace(describe_learner(learner, info.name, info.entry, info.grid), notes=info.notes)
+    return replace(info, scheme=info.settings.get("line", "") if info.plain else "")
 
 
 def store_folder(path: Path) -> Path:

@@ -1,40 +1,46 @@
-"""Binning, imputing, one-hot columns and scaling: learned from training rows, then applied to any rows."""
+"""Views: the predictors binned, imputed, one-hot or scaled, as learned from training rows and applied to any rows."""
 
-from collections.abc import Sequence
+import time
 from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from runner.datasets.table import Problem, View
+from runner.datasets.header import Header, predictor
+from runner.datasets.table import Table
+from runner.errors import InputError
 from runner.filters.binning import bin_labels, mdl_cuts
 from runner.kernels import kernel
-from runner.words import quoted_listing
 
 VERSION = 1
 """Part of every stored result's key. Raise it when a change here or in `binning` alters any output."""
 
-Values = Sequence[Sequence[str]]
-"""Each attribute's declared values; none for a numeric one."""
+View = Literal["raw", "binned", "binned_missing", "numeric", "scaled"]
+"""The form in which a learner needs the predictors:
+
+- ``raw``: float64 as in `Table.X`.
+- ``binned``: int32 codes. MDL bins for numeric attributes, then the mode for missing values.
+- ``binned_missing``: the same bins, with -1 for a missing value.
+- ``numeric``: float64. The mean or mode for missing values; then one 0/1 column for a two-valued attribute, and one
+  column per declared value for any other nominal one.
+- ``scaled``: ``numeric``, with the training range of each column mapped to [0, 1].
+"""
 
 
 @dataclass(frozen=True)
 class Encoder:
-    """Turns rows of `Problem.X` into one view. This base class is the view ``raw``."""
+    """Turns rows of `Table.X` into one view. This base class is the view ``raw``."""
 
     cards: np.ndarray
     """int64: each output column's number of values, 0 for a numeric one."""
 
-    def transform(self, X: np.ndarray) -> np.ndarray:
-        """The rows in this view, writable and in C order. ``X`` is left as it is."""
-        return np.require(X, np.float64, ["C", "W"])
+    def transform(self, X: Any) -> Any:
+        """The rows in this view. ``X`` is left as it is."""
+        return _dense(X) if isinstance(X, np.ndarray) else X
 
-    def names(self, names: Sequence[str], values: Values) -> list[str]:
-        """The output columns' names, given the attributes' names and declared values."""
-        return list(names)
-
-    def values(self, values: Values) -> list[tuple[str, ...]]:
-        """The output columns' declared values, given those of the attributes."""
-        return [tuple(declared) for declared in values]
+    def header(self, header: Header) -> Header:
+        """The header of the output, given that of the input."""
+        return header
 
 
 @dataclass(frozen=True)
@@ -52,11 +58,14 @@ class BinEncoder(Encoder):
     def transform(self, X: np.ndarray) -> np.ndarray:
         _check_width(X, len(self.cards))
         arrays = (self.cards, self.numeric, self.cuts, self.starts, self.fill)
-        return _bin_rows(super().transform(X), *(np.require(array, requirements=["C", "W"]) for array in arrays))
+        return _bin_rows(_dense(X), *(np.require(array, requirements=["C", "W"]) for array in arrays))
 
-    def values(self, values: Values) -> list[tuple[str, ...]]:
+    def header(self, header: Header) -> Header:
         cuts = np.split(self.cuts, self.starts[1:-1])
-        return [bin_labels(cuts[j]) if self.numeric[j] else tuple(declared) for j, declared in enumerate(values)]
+        return header.with_predictors(
+            predictor(column.name, bin_labels(cuts[j])) if self.numeric[j] else column
+            for j, column in enumerate(header.predictors)
+        )
 
 
 @dataclass(frozen=True)
@@ -77,7 +86,7 @@ class NumberEncoder(Encoder):
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         _check_width(X, len(self.input_cards))
-        result = self.impute(super().transform(X))
+        result = self.impute(_dense(X))
         if (infinite := np.isinf(result)).any():
             result = np.where(infinite, np.clip(result, self.lowest, self.highest), result)
         result = _one_hot(result, self.input_cards)
@@ -89,14 +98,44 @@ class NumberEncoder(Encoder):
             result[:, high == low] = 0
         return result
 
-    def names(self, names: Sequence[str], values: Values) -> list[str]:
-        result = []
-        for name, declared in zip(names, values, strict=True):
-            result += [f"{name}={value}" for value in (declared[1:] if len(declared) == 2 else declared)] or [name]
-        return result
+    @property
+    def sources(self) -> np.ndarray:
+        """The attribute that each output column comes from."""
+        return np.repeat(np.arange(len(self.input_cards)), _widths(self.input_cards))
 
-    def values(self, values: Values) -> list[tuple[str, ...]]:
-        return [()] * len(self.cards)
+    def header(self, header: Header) -> Header:
+        names = []
+        for name, declared in zip(header.names, header.values, strict=True):
+            names += [f"{name}={value}" for value in (declared[1:] if len(declared) == 2 else declared)] or [name]
+        return header.with_predictors(map(predictor, names))
+
+
+class Prepared(NamedTuple):
+    """Training rows in a view."""
+
+    encoder: Encoder
+    rows: Table
+    seconds: float
+    """The CPU time that it took. Every learner that uses it is charged this in full."""
+
+    def table(self) -> Table:
+        """The rows for one fit, so that the views which a fit makes of them do not outlive it."""
+        return replace(self.rows)
+
+
+def prepare(table: Table, view: View, dense_for: str | None = None) -> Prepared:
+    """A table in a view, made once and kept with the table. ``dense_for`` names a learner that needs it dense."""
+    if (key := (view, dense_for is None)) not in table.views:
+        start = time.process_time()
+        rows = table.dense(dense_for) if dense_for else table
+        if view.startswith("binned") and not table.n_classes:
+            raise InputError(f'MDL bins need a nominal class, and "{table.header.target.name}" is numeric')
+        encoder = fit_encoder(
+            view, rows.X, rows.cards, rows.y, rows.n_classes, rows.weights, as_repeats=rows.weights_are_counts
+        )
+        rows = replace(rows, X=encoder.transform(rows.X), view_cards=None if view == "raw" else encoder.cards)
+        table.views[key] = Prepared(encoder, rows, time.process_time() - start)
+    return table.views[key]
 
 
 def fit_encoder(
@@ -119,7 +158,7 @@ def fit_encoder(
     _check_width(X, len(cards))
     if view == "raw":
         return Encoder(cards)
-    X, weights = np.require(X, np.float64, ["C", "W"]), np.require(weights, np.float64, ["C", "W"])
+    X, weights = _dense(X), np.require(weights, np.float64, ["C", "W"])
     if view in ("binned", "binned_missing"):
         bins = _fit_bins(X, cards, y, weights, as_repeats)
         return replace(bins, fill=_modes(bins.transform(X), bins.cards, weights)) if view == "binned" else bins
@@ -128,30 +167,26 @@ def fit_encoder(
     raise ValueError(f"unknown view {view!r}")
 
 
-def bin_whole_dataset(problem: Problem) -> Problem:
+def bin_whole_dataset(table: Table) -> Table:
     """Impute, then bin, on all rows at once, and drop the numeric attributes that get no cut.
 
-    The cut points have seen the test rows' classes, so scores on the result are optimistic.
+    The cut points have seen the test rows' classes, so scores on the result are optimistic. If no attribute would be
+    left, the first one is kept, as most classifiers refuse a table without columns.
     """
-    X = _fit_numbers(problem.X, problem.cards, problem.weights, scale=False).impute(problem.X)
-    bins = _fit_bins(X, problem.cards, problem.y, problem.weights)
-    keep = ~bins.numeric | (bins.cards > 1)
-    notes, warnings = list(problem.notes), list(problem.warnings)
-    if len(keep) and not keep.any():
-        keep[0] = True  # most classifiers refuse a table without columns
-        warnings.append("Binning found no cut point in any attribute, so learners see only the class frequencies.")
-    elif dropped := [name for name, kept in zip(problem.names, keep, strict=True) if not kept]:
-        notes.append(f"Left out, as binning found no cut point: {quoted_listing(dropped)}.")
-    values = bins.values(problem.values)
-    return replace(
-        problem,
-        X=np.ascontiguousarray(bins.transform(X)[:, keep], dtype=np.float64),
-        cards=bins.cards[keep],
-        names=tuple(problem.names[j] for j in np.flatnonzero(keep)),
-        values=tuple(values[j] for j in np.flatnonzero(keep)),
-        notes=notes,
-        warnings=warnings,
-    )
+    if not table.n_classes:
+        raise InputError('fit_on = "dataset" makes MDL bins, which need a nominal class, and this one is numeric')
+    table = table.dense('fit_on = "dataset"')
+    X = _fit_numbers(table.X, table.cards, table.weights, scale=False).impute(table.X)
+    bins = _fit_bins(X, table.cards, table.y, table.weights)
+    uncut = np.array(table.header.predictor_positions)[bins.numeric & (bins.cards == 1)]
+    dropped = set(uncut[1:] if len(uncut) == len(bins.cards) else uncut)
+    binned = replace(table, header=bins.header(table.header), X=bins.transform(X).astype(np.float64))
+    return binned.keep([j for j in range(len(table.header.columns)) if j not in dropped])
+
+
+def _dense(X: Any) -> np.ndarray:
+    """Rows as a writable array in C order, which is the one layout that kernels are compiled for."""
+    return np.require(X if isinstance(X, np.ndarray) else X.toarray(), np.float64, ["C", "W"])
 
 
 def _check_width(X: np.ndarray, width: int) -> None:

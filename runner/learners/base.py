@@ -1,139 +1,237 @@
-"""What all our classifiers share: an array core for the runner, and scikit-learn's interface around it."""
+"""The contract of every learner: ``learner.train(table)`` gives a model, and the model predicts and describes itself."""
 
-import traceback
-import warnings
-from abc import ABC, abstractmethod
-from typing import Any, ClassVar, NamedTuple, Self, get_args
+from dataclasses import dataclass, field
+from functools import cached_property
+from os import PathLike
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-from pydantic import ValidationError
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from runner.datasets.table import View
-from runner.datasets.to_table import encode_frame
-from runner.errors import InputError, suggest
-from runner.filters.views import fit_encoder
-from runner.learners.inputs import as_frame, encode_classes, encode_weights
-from runner.schemes.registry import KINDS
+from runner.datasets.header import Header
+from runner.datasets.table import Table
+from runner.digest import seed_from
+from runner.errors import InputError
+from runner.filters.views import Encoder, Prepared, View, prepare
+from runner.schemes.declaration import Scheme
+from runner.study import Predictions, Task
+
+BOTH_TASKS: tuple[Task, ...] = ("classification", "regression")
+VALUES_ONLY: frozenset[str] = frozenset()
+"""The `Scheme.depends_on` of a learner whose result depends on the values of the predictors and the class alone."""
 
 
 class Output(NamedTuple):
-    """Rows × classes. The prediction is the first class of highest probability."""
+    """What a model says about some rows."""
 
-    probabilities: np.ndarray
+    probabilities: np.ndarray | None = None
+    """Rows × declared classes."""
     scores: np.ndarray | None = None
-    """Decision scores, where they rank rows better than the probabilities do."""
-
-
-class Classifier(ClassifierMixin, BaseEstimator, ABC):
-    """A subclass names the view of the data that it needs, and fits and predicts on those arrays."""
-
-    version: ClassVar[int] = 1
-    """Part of every stored result's key. Raise it when a change alters any output."""
+    """Decision scores of the same shape, where they rank rows better than the probabilities do."""
+    values: np.ndarray | None = None
+    """The predictions for a numeric class; or class codes, where they need not be the most probable class."""
+    repeated_seconds: float = 0.0
+    """CPU time spent on asking an outside estimator a second time, for probabilities. A run does not charge it."""
 
     @property
-    @abstractmethod
+    def predicted(self) -> np.ndarray:
+        """``values``, or else each row's first class of highest probability."""
+        if self.values is not None:
+            return self.values
+        assert self.probabilities is not None
+        return self.probabilities.argmax(axis=1)
+
+
+@dataclass(frozen=True)
+class Graph:
+    """A tree or a network to draw."""
+
+    title: str
+    nodes: list[str]
+    edges: list[tuple[int, int, str]] = field(default_factory=list)
+    """From, to and label. Nodes are given by their positions."""
+    is_tree: bool = False
+    """If so, node 0 is the root."""
+
+
+class Learner(Scheme):
+    """A way to learn from a table. A subclass declares its settings and implements `learn`."""
+
+    family = "learner"
+    tasks: ClassVar[tuple[Task, ...]] = ("classification",)
+    handles: ClassVar[frozenset[str]] = frozenset({"weights"})
+    """Which of these it can use: row "weights", "sparse" rows and "text" columns."""
+    gives_scores: ClassVar[bool] = False
+    """Whether its models give decision scores, and so its estimator has ``decision_function``."""
+    seed_setting: ClassVar[str] = ""
+    """The setting that Weka's meta-learners overwrite with a seed of their own, if they do."""
+
     def view(self) -> View:
-        """The form in which the array core takes its data."""
+        """The form in which `learn` and `Model.apply` get the predictors."""
+        return "raw"
 
-    @abstractmethod
-    def fit_arrays(self, X: np.ndarray, cards: np.ndarray, y: np.ndarray, n_classes: int, weights: np.ndarray) -> None:
-        """Learn from C-ordered ``X``, int64 ``cards``, int32 ``y`` and float64 ``weights``, changing none of them."""
+    def can_use(self, what: str) -> bool:
+        """Whether it handles "weights", "sparse" or "text". Override it where that depends on the settings."""
+        return what in self.handles
 
-    @abstractmethod
-    def predict_arrays(self, X: np.ndarray) -> Output:
-        """Classify rows that are in the same view."""
+    def learn(self, table: Table, seed: int) -> "Model":
+        """Fit a model to rows that all have a class, and are in this learner's view. Call `train`, not this.
+
+        ``seed`` is for a learner whose settings leave the seed open.
+        """
+        raise NotImplementedError
+
+    def check(self, table: Table) -> None:
+        """Refuse data that it cannot learn from, before any fit. A learner that holds learners asks them too."""
+        target = table.header.target.name
+        if table.header.task not in self.tasks:
+            has, needs = ("numeric", "nominal") if table.header.task == "regression" else ("nominal", "numeric")
+            raise InputError(f'{self.title()} needs a {needs} class, and "{target}" is {has}')
+        if table.texts and not table.X.shape[1] and not self.can_use("text"):
+            name = table.header.columns[table.header.text_positions[0]].name
+            raise InputError(
+                f"no attribute is left to learn from, as {self.title()} cannot use string attributes; if the values of "
+                f'"{name}" are labels, add nominal = ["{name}"] to the dataset; if they are text, put the learner '
+                "behind the filter StringToWordVector"
+            )
+        if not self.can_use("sparse"):
+            table.check_dense_size(self.title())
+
+    def prepare(self, table: Table) -> Prepared:
+        """The table in this learner's view. It is made once, however many learners ask for it."""
+        dense_for = self.title() if table.is_sparse and not self.can_use("sparse") else None
+        return prepare(table, self.view(), dense_for)
+
+    def seed_for(self, table: Table) -> int:
+        """The seed of a fit, which depends on the data, the split and the settings, and on nothing else."""
+        return seed_from(table.identity, self.settings_digest())
+
+    def train(self, table: Table, seed: int = 0) -> "Model":
+        """Learn a model. Runs, the ``train`` command, ``fit`` and meta-learners all come this way."""
+        if table.header.task not in self.tasks:
+            self.check(table)
+        prepared = self.prepare(table)
+        model = self.learn(prepared.table(), seed)
+        model.learner, model.header, model.encoder = self, table.header, prepared.encoder
+        return model
+
+
+class Model:
+    """What a learner has learned. A subclass is a dataclass, and implements `apply` and `describe`.
+
+    Its fields are saved as they are, so they hold only arrays, JSON values, lists, tuples, schemes, and other
+    dataclasses or named tuples of these. ``learner``, ``header`` and ``encoder`` are set by `Learner.train`.
+    """
+
+    learner: Any
+    header: Header
+    encoder: Encoder
+    labels: np.ndarray | None = None
+    """The declared classes as a Python caller gave them, where that is not the header's text."""
+    by_class: ClassVar[tuple[str, ...]] = ()
+    """The fields with an item for each declared class, which an estimator gives in the order of its ``classes_``."""
+
+    def apply(self, X: Any) -> Output:
+        """Predict rows that are in the learner's view. Call `output`, not this."""
+        raise NotImplementedError
+
+    def describe(self) -> str:
+        """What was learned, as text."""
+        raise NotImplementedError
 
     def details(self) -> dict[str, Any]:
-        """JSON values to store with a fit. ``calls`` and ``complexity`` become columns of results.csv."""
+        """JSON values to store with a fit, such as the size of a tree."""
         return {}
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn from a frame, array or list of rows, binning and imputing as the learner needs.
+    def graphs(self) -> list[Graph]:
+        """The trees or networks to draw."""
+        return []
 
-        Categorical, text and boolean columns are nominal; numbers and dates are numeric; NaN and None are missing.
-        A categorical ``y`` gives ``classes_`` its declared classes in declared order; any other gives them sorted.
-        Rows without a class, or of weight 0, are left out. A row of weight k is binned as k rows; an experiment bins by
-        Weka's rule, which can place a cut differently on weighted data.
-        """
-        self._check_settings()
-        frame = as_frame(X)
-        validate_data(self, frame, y, skip_check_array=True)
-        classes, codes = encode_classes(y)
-        check_consistent_length(frame, codes)
-        weights = encode_weights(sample_weight, len(codes))
-        used = (codes >= 0) & (weights > 0)
-        if not used.any():
-            raise InputError("there is nothing to learn from: every row has no class or a weight of zero")
-        raw, cards, self._values = encode_frame(frame)
-        if not used.all():
-            raw, codes, weights = raw[used], codes[used], weights[used]
-        self._encoder = fit_encoder(self.view, raw, cards, codes, len(classes), weights, as_repeats=True)
-        self.fit_arrays(self._encoder.transform(raw), self._encoder.cards, codes, len(classes), weights)
-        self.classes_ = classes
-        return self
+    def output(self, rows: Table) -> Output:
+        """Predict rows that have the training header. A model that holds models overrides this, and not `apply`."""
+        return self.apply(self.in_view(rows))
+
+    def in_view(self, rows: Table) -> Any:
+        """The predictors of rows that have the training header, in the learner's view."""
+        if rows.is_sparse and not self.learner.can_use("sparse"):
+            rows = rows.dense(self.learner.title())
+        return self.encoder.transform(rows.X)
+
+    @cached_property
+    def view_header(self) -> Header:
+        """The names and values of the columns that the learner saw: bins, for instance, in place of numbers."""
+        return self.encoder.header(self.header)
+
+    @property
+    def class_order(self) -> np.ndarray:
+        """The declared position of each of `classes_`."""
+        labels = self._labels().tolist()
+        try:
+            return np.array(sorted(range(len(labels)), key=labels.__getitem__), dtype=np.int64)
+        except TypeError:  # numbers beside text
+            return np.arange(len(labels))
+
+    @property
+    def classes_(self) -> np.ndarray:
+        """The classes, sorted as scikit-learn requires. Ties and smoothing follow the declared order."""
+        return self._labels()[self.class_order]
 
     def predict(self, X: Any) -> np.ndarray:
-        """Each row's most probable class, the first of ``classes_`` on a tie. Unseen values count as missing."""
-        best = self._output(X).probabilities.argmax(axis=1)
-        return self.classes_[best]
+        """Each row's class, or its number. A frame's columns are matched by name; an unseen value counts as missing."""
+        predicted = self.output(self._rows(X)).predicted
+        return self._labels()[predicted] if self.header.classes else predicted
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Rows × classes, in the order of ``classes_``."""
-        probabilities = self._output(X).probabilities
-        self._warn_if_scored_out_of_order()
-        return probabilities
+        """Rows × classes, in the order of `classes_`."""
+        probabilities = self.output(self._rows(X)).probabilities
+        if probabilities is None:
+            raise InputError(f"this model of {self.learner.title()} gives no probabilities")
+        return probabilities[:, self.class_order]
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "classes_")
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a model file, which `runner.load_model` and the commands ``show`` and ``predict`` read."""
+        from runner.learners.model_file import save_model
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        tags.input_tags.string = True
-        return tags
+        save_model(self, path)
 
-    def _output(self, X: Any) -> Output:
-        """What the array core says about a user's rows."""
-        check_is_fitted(self)
-        frame = as_frame(X)
-        validate_data(self, frame, reset=False, skip_check_array=True)
-        raw, _, _ = encode_frame(frame, self._values)
-        return self.predict_arrays(self._encoder.transform(raw))
+    def _labels(self) -> np.ndarray:
+        return np.array(self.header.classes, dtype=object) if self.labels is None else self.labels
 
-    def _check_settings(self) -> None:
-        """Hold the constructor's arguments to the rules of an experiment file."""
-        ancestors = {(cls.__module__, cls.__name__) for cls in type(self).__mro__}
-        for kind in KINDS.values():
-            if (f"runner.learners.{kind.module}", kind.class_name) not in ancestors:
-                continue
-            fields = kind.settings.model_fields
-            given = {name: getattr(self, name) for name in fields}
-            try:
-                valid = kind.settings(**{k: v.item() if isinstance(v, np.generic) else v for k, v in given.items()})
-            except ValidationError as error:
-                fault = error.errors()[0]
-                name = str(fault["loc"][0])
-                advice = fault["msg"][0].lower() + fault["msg"][1:]
-                if fault["type"] == "literal_error":
-                    advice = suggest(given[name], get_args(fields[name].annotation))
-                raise InputError(f"{type(self).__name__}: {name} is {given[name]!r}; {advice}") from None
-            for name, value in given.items():  # A file may use any letter case, but here values are used as given.
-                if isinstance(value, str) and value != (right := getattr(valid, name)):
-                    raise InputError(f"{type(self).__name__}: {name} is {value!r}; {suggest(value, [right])}")
+    def _rows(self, X: Any) -> Table:
+        from runner.learners.inputs import rows_to_predict
 
-    def _warn_if_scored_out_of_order(self) -> None:
-        """scikit-learn's scorers ignore ``classes_`` and take the columns as sorted, so an AUC a becomes 1 - a."""
-        labels = self.classes_.tolist()
-        if len({type(label) for label in labels}) == 1 and labels == sorted(labels):
-            return
-        callers = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(None))
-        if any(module.startswith("sklearn.metrics") for module in callers):
-            warnings.warn(
-                f"{type(self).__name__}.classes_ is in the declared order of a categorical y, but scikit-learn's "
-                "scorers take probabilities to be in sorted order, so this score may be wrong. "
-                "Pass numpy.asarray(y), or y.cat.codes, instead of y.",
-                stacklevel=3,
-            )
+        return rows_to_predict(X, self.header, self.learner.can_use("text"))
+
+
+@dataclass
+class HoldingModel(Model):
+    """A model that answers through another one."""
+
+    inner: Model
+
+    def output(self, rows: Table) -> Output:
+        return self.inner.output(rows)
+
+    def describe(self) -> str:
+        return self.inner.describe()
+
+    def details(self) -> dict[str, Any]:
+        return self.inner.details()
+
+    def graphs(self) -> list[Graph]:
+        return self.inner.graphs()
+
+
+def as_predictions(output: Output, train: Table, test: Table, rows: np.ndarray | None = None) -> Predictions:
+    """A model's output for test rows, beside their true classes. ``rows`` are the rows' numbers."""
+    numbers = output.values if output.probabilities is None else output.probabilities
+    if numbers is None or not np.isfinite(numbers).all():
+        raise InputError("its predictions are not numbers; the data may hold values too large to compute with")
+    return Predictions(
+        rows=rows,
+        actual=test.y,
+        predicted=output.predicted,
+        probabilities=output.probabilities,
+        scores=output.scores,
+        weights=None if (test.weights == 1).all() else test.weights,
+        training_mean=None if train.n_classes else float(np.average(train.y, weights=train.weights)),
+    )

@@ -1,34 +1,169 @@
-"""What users hand to ``fit`` and ``predict``, as the arrays of a `Problem`."""
+"""What Python callers hand to ``fit`` and ``predict``, as tables."""
 
+import warnings
 from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
-from sklearn.utils import assert_all_finite, check_array, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
+from scipy import sparse
 
-from runner.errors import InputError
+from runner.datasets.dataset import STRING_MARK, number_label
+from runner.datasets.frames import encode_frame, encode_texts, label_of
+from runner.datasets.header import Attribute, Header, predictor
+from runner.datasets.table import Table
+from runner.errors import InputError, suggest
+from runner.study import Task
+from runner.words import count, quoted_listing
 
 
-def as_frame(X: Any) -> pd.DataFrame:
-    """Any table as a frame, refusing what scikit-learn refuses: sparse, empty, complex or one-dimensional input."""
+class UnseenValues(UserWarning):
+    """Rows to predict have nominal values that the training data did not declare."""
+
+
+def as_rows(X: Any) -> Any:
+    """Any table as a frame or a sparse array. Empty, complex and one-dimensional input is refused, as scikit-learn does."""
     if not (isinstance(X, pd.DataFrame) and X.size):
+        from sklearn.utils import check_array
+
         # A list may mix numbers and text, which NumPy would turn into text throughout.
         dtype = object if isinstance(X, list | tuple) else None
-        X = pd.DataFrame(check_array(X, dtype=dtype, ensure_all_finite=False, input_name="X"))
-    frame = X.copy(deep=False)
+        X = check_array(X, accept_sparse="csr", dtype=dtype, ensure_all_finite=False, input_name="X")
+    if sparse.issparse(X):
+        X = sparse.csr_array(X, dtype=np.float64, copy=True)
+        X.sum_duplicates()
+        return X
+    frame = X.copy(deep=False) if isinstance(X, pd.DataFrame) else pd.DataFrame(X)
     for j in np.flatnonzero(frame.dtypes == np.dtype(object)):
         if infer_dtype(column := frame.iloc[:, j]).startswith("mixed"):
             frame.isetitem(j, column.map(lambda cell: cell if isinstance(cell, Hashable) else str(cell)))
     return frame
 
 
-def encode_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
-    """The classes, and each row's int32 code: -1 without a class. A categorical keeps its declared classes."""
+def training_table(X: Any, y: Any, sample_weight: Any, task: Task) -> tuple[Table, np.ndarray | None]:
+    """The rows of `as_rows` that have a class and a weight; and the classes as the caller gave them."""
+    from sklearn.utils import check_consistent_length
+
     if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
         y = y.iloc[:, 0]
+    labels, codes = _encode_classes(y) if task == "classification" else (None, _encode_numbers(y))
+    check_consistent_length(X, codes)
+    target = predictor(
+        str(getattr(y, "name", None) or "class"), () if labels is None else map(label_of, labels.tolist())
+    )
+    names = _names(X) or _default_names(X.shape[1])
+    if sparse.issparse(X):
+        columns = list(map(predictor, names))
+    else:
+        strings, values = X.attrs.get(STRING_MARK, ()), encode_frame(X)[2]
+        columns = [
+            Attribute(n, "string") if n in strings else predictor(n, v) for n, v in zip(names, values, strict=True)
+        ]
+    rows = rows_by_position(X, Header((*columns, target), len(columns), sparse=sparse.issparse(X)))
+    weights = _encode_weights(sample_weight, len(codes))
+    table = Table(rows.header, rows.X, codes, weights, rows.texts, weights_are_counts=True)
+    used = table.labelled & (weights > 0) & (task == table.header.task)
+    if not used.any():
+        raise InputError("there is nothing to learn from: every row has no class or a weight of zero")
+    return table if used.all() else table.take(np.flatnonzero(used)), labels
+
+
+def rows_by_position(X: Any, header: Header) -> Table:
+    """Rows of `as_rows` that have the header's columns, without the class, in the header's order."""
+    if sparse.issparse(X):
+        if header.text_positions:
+            raise InputError("the model was trained with text columns, so it needs a frame")
+        return Table.unlabelled(header, X)
+    is_text = np.array([c.type == "string" for j, c in enumerate(header.columns) if j != header.class_index])
+    numbers = encode_frame(X.iloc[:, ~is_text], header.values)[0]
+    texts = tuple(encode_texts(X.iloc[:, j]) for j in np.flatnonzero(is_text))
+    return Table.unlabelled(header, sparse.csr_array(numbers) if header.sparse else numbers, texts)
+
+
+def rows_to_predict(X: Any, header: Header, needs_text: bool = True) -> Table:
+    """Rows for a model. A frame's columns are matched by name, and unseen values give a warning."""
+    X, wanted = as_rows(X), [column for j, column in enumerate(header.columns) if j != header.class_index]
+    names = [column.name for column in wanted]
+    if (given := _names(X)) and (names != _default_names(len(names)) or set(names) <= set(given)):
+        optional = [column.name for column in wanted if column.type == "string" and not needs_text]
+        found = find_columns(names, given, optional)
+        X = pd.DataFrame({name: X.iloc[:, given.index(found[name])] if name in found else None for name in names})
+    elif X.shape[1] != len(names):
+        raise InputError(f"the model needs {count(len(names), 'column')}, and the rows have {X.shape[1]}")
+    for j, column in enumerate(wanted) if not sparse.issparse(X) else ():
+        if column.values:
+            X.isetitem(j, as_declared(X.iloc[:, j], column))
+    return rows_by_position(X, header)
+
+
+def find_columns(wanted: list[str], given: list[str], optional: list[str]) -> dict[str, str]:
+    """Each wanted column's name among the given ones, where letter case and outer spaces may differ."""
+    alike: dict[str, list[str]] = {}
+    for name in given:
+        alike.setdefault(name.strip().casefold(), []).append(name)
+    found, taken = {}, set(wanted)
+    for name in wanted:
+        candidates = alike.get(name.strip().casefold(), [])
+        matches = [one for one in candidates if one == name] or [one for one in candidates if one not in taken]
+        if len(matches) > 1:
+            raise InputError(f'{len(matches)} columns could be "{name}"; keep one')
+        found |= dict.fromkeys([name], matches[0]) if matches else {}
+    if absent := [name for name in wanted if name not in found and name not in optional]:
+        hint = suggest(absent[0], [name for name in given if name not in taken])
+        raise InputError(
+            f"the model needs {'the column' if len(absent) == 1 else 'the columns'} {quoted_listing(absent)}, "
+            f"which the data lacks{f'; {hint}' if hint.startswith('did') else ''}"
+        )
+    return found
+
+
+def as_declared(column: pd.Series, attribute: Attribute) -> pd.Series:
+    """A column in an attribute's own spelling: True is "TRUE", and 1 is "1.0", where only one value can be meant."""
+    spellings: dict[str, list[str]] = {}
+    for value in attribute.values:
+        spellings.setdefault(_plain_spelling(value), []).append(value)
+    codes, uniques = pd.factorize(column)
+    meant: list[str | None] = []
+    for label in map(label_of, uniques):
+        candidates = spellings.get(_plain_spelling(label), [])
+        meant.append(label if label in candidates else candidates[0] if len(candidates) == 1 else None)
+    if unseen := [position for position, value in enumerate(meant) if value is None]:
+        values, rows = [label_of(uniques[at]) for at in unseen], count(int(np.isin(codes, unseen).sum()), "row")
+        note = f'"{attribute.name}" has values that the model has not seen, which count as missing in {rows}'
+        warnings.warn(f"{note}: {quoted_listing(values)}.", UnseenValues, stacklevel=2)
+    return pd.Series(np.array([*meant, None], dtype=object)[codes], index=column.index, dtype=object)
+
+
+def _plain_spelling(label: str) -> str:
+    try:
+        return number_label(float(label))
+    except ValueError:
+        return label.strip().casefold()
+
+
+def _names(X: Any) -> list[str]:
+    columns = list(getattr(X, "columns", ()))
+    return columns if all(isinstance(name, str) for name in columns) else []
+
+
+def _default_names(n_columns: int) -> list[str]:
+    return [f"x{j}" for j in range(n_columns)]
+
+
+def _encode_numbers(y: Any) -> np.ndarray:
+    from sklearn.utils import assert_all_finite, column_or_1d
+
+    numbers = np.array(column_or_1d(y, warn=True), dtype=np.float64)
+    assert_all_finite(numbers, allow_nan=isinstance(y, pd.Series), input_name="y")
+    return numbers
+
+
+def _encode_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The classes, and each row's int32 code: -1 without a class. A categorical keeps its declared classes."""
+    from sklearn.utils import assert_all_finite, column_or_1d
+    from sklearn.utils.multiclass import check_classification_targets
+
     if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
         declared = pd.Categorical(y)
         return np.array(declared.categories), declared.codes.astype(np.int32)
@@ -44,8 +179,10 @@ def encode_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
     return classes, codes
 
 
-def encode_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
+def _encode_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
     """One finite weight, zero or more, per row."""
+    from sklearn.utils import check_array
+
     if sample_weight is None or np.isscalar(sample_weight):
         sample_weight = np.full(n_rows, 1.0 if sample_weight is None else sample_weight)
     weights = check_array(sample_weight, dtype=np.float64, ensure_2d=False, copy=True, input_name="sample_weight")

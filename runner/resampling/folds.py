@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from runner.datasets.dataset import Split
-from runner.datasets.table import Problem
+from runner.datasets.table import Table
 from runner.errors import InputError
 from runner.kernels import kernel
 from runner.resampling.groups import deal_groups, entry_percents
@@ -19,41 +19,40 @@ Sides = tuple[np.ndarray, np.ndarray]
 
 
 def make_splits(
-    problem: Problem, *, folds: int = 10, train_percent: float | None = None, repeats: int = 1, seed: int = 1
+    table: Table,
+    *,
+    given: list[Split] | None = None,
+    folds: int = 10,
+    train_percent: float | None = None,
+    repeats: int = 1,
+    seed: int = 1,
 ) -> list[Split]:
-    """Every split of an experiment: the problem's given ones, else a percentage split if asked for, else folds.
+    """Every split of an experiment: the ``given`` ones, else a percentage split if asked for, else folds.
 
     Repeat r uses ``seed + r - 1``. Without groups, rows and their order are those of that run in Weka's Experimenter.
     Rows without a class take part in the dealing, as they do there, and are then removed from both sides.
     """
-    y, groups = problem.y, problem.groups
-    if problem.given is not None:
-        splits = problem.given
-    else:
-        splits = []
-        for repeat in range(1, repeats + 1):
-            random = JavaRandom(seed + repeat - 1)
-            if train_percent is None:
-                sides = _cross_validation(y, groups, folds, random)
-            else:
-                sides = [_percentage_split(y, groups, len(problem.classes), train_percent, random)]
-            splits += [Split(repeat, fold, *pair) for fold, pair in enumerate(sides, 1)]
-    if (y < 0).any():
-        splits = [Split(s.repeat, s.fold, s.train[y[s.train] >= 0], s.test[y[s.test] >= 0]) for s in splits]
+    splits = list(given or ())
+    for repeat in range(1, repeats + 1) if given is None else ():
+        random = JavaRandom(seed + repeat - 1)
+        if train_percent is None:
+            sides = cross_validation(table, folds, random)
+        else:
+            sides = [_percentage_split(table, train_percent, random)]
+        splits += [Split(repeat, fold, *pair) for fold, pair in enumerate(sides, 1)]
+    if not (labelled := table.labelled).all():
+        splits = [Split(s.repeat, s.fold, s.train[labelled[s.train]], s.test[labelled[s.test]]) for s in splits]
     for split in splits:
-        _check_sides(split, problem, train_percent)
+        _check_sides(split, table, given is not None, train_percent)
     return splits
 
 
-def inner_splits(y: np.ndarray, groups: np.ndarray | None, n_folds: int, seed: int) -> list[Split]:
-    """Folds within one training set, whose classes and groups are given. Rows are positions in ``y``.
-
-    With fewer groups (or rows) than ``n_folds``, each is a fold of its own.
-    """
-    available, unit = (len(y), "row") if groups is None else (len(np.unique(groups)), "group")
+def inner_splits(table: Table, n_folds: int, seed: int) -> list[Split]:
+    """Folds within a table of training rows. With fewer groups (or rows) than ``n_folds``, each is a fold of its own."""
+    available, unit = (len(table), "row") if table.groups is None else (len(np.unique(table.groups)), "group")
     if available < 2:
         raise InputError(f"inner cross-validation needs 2 {unit}s or more, but the training rows hold {available}")
-    sides = _cross_validation(y, groups, min(n_folds, available), JavaRandom(seed))
+    sides = cross_validation(table, min(n_folds, available), JavaRandom(seed))
     return [Split(1, fold, *pair) for fold, pair in enumerate(sides, 1)]
 
 
@@ -69,7 +68,9 @@ def subsample(train: np.ndarray, y: np.ndarray, groups: np.ndarray | None, perce
     return train[entry_percents(y[train], units, JavaRandom(seed)) < percent]
 
 
-def _cross_validation(y: np.ndarray, groups: np.ndarray | None, n_folds: int, random: JavaRandom) -> list[Sides]:
+def cross_validation(table: Table, n_folds: int, random: JavaRandom) -> list[Sides]:
+    """Weka's folds: stratified for a nominal class, and consecutive blocks of the shuffled rows for a numeric one."""
+    y, groups = table.strata, table.groups
     if n_folds < 2:
         raise InputError(f"cross-validation needs 2 folds or more, not {n_folds}")
     if groups is not None:
@@ -84,8 +85,11 @@ def _cross_validation(y: np.ndarray, groups: np.ndarray | None, n_folds: int, ra
         if n_folds > len(y):
             raise InputError(f"{n_folds} folds are more than the {len(y)} rows; set fewer folds under [validation]")
         rows = random.shuffled(np.arange(len(y)))
-        _gather_classes(rows, y[rows].astype(np.int64))
-        tests = [rows[fold::n_folds].copy() for fold in range(n_folds)]
+        if table.n_classes:
+            _gather_classes(rows, y[rows].astype(np.int64))
+            tests = [rows[fold::n_folds].copy() for fold in range(n_folds)]
+        else:
+            tests = np.array_split(rows, n_folds)
     return [(random.shuffled(np.concatenate(tests[:f] + tests[f + 1 :])), tests[f]) for f in range(n_folds)]
 
 
@@ -103,9 +107,8 @@ def _gather_classes(rows: np.ndarray, classes: np.ndarray) -> None:
                 end += 1
 
 
-def _percentage_split(
-    y: np.ndarray, groups: np.ndarray | None, n_classes: int, percent: float, random: JavaRandom
-) -> Sides:
+def _percentage_split(table: Table, percent: float, random: JavaRandom) -> Sides:
+    y, groups, n_classes = table.strata, table.groups, table.n_classes
     if not 0 < percent < 100:
         raise InputError(f"train_percent must lie between 0 and 100, not {percent:g}")
     if groups is not None:
@@ -113,7 +116,7 @@ def _percentage_split(
         train, test = _grouped_parts(y, groups, np.array([percent, 100 - percent]) / 100, random)
         return train, test
     rows = random.shuffled(np.arange(len(y)))
-    strata = np.where(y < 0, n_classes, y)
+    strata = np.where(y < 0, n_classes, y)  # one stratum for a numeric class
     ends = np.cumsum(np.bincount(strata, minlength=n_classes + 1))
     trains, tests = [], []
     for members in np.split(rows[np.argsort(strata[rows], kind="stable")], ends[:-1]):
@@ -121,6 +124,8 @@ def _percentage_split(
         n_train = int(whole) + (random.next_double() < fraction)
         trains.append(members[:n_train])
         tests.append(members[n_train:])
+    if not n_classes:
+        return trains[0], tests[0]
     return random.shuffled(np.concatenate(trains)), random.shuffled(np.concatenate(tests))
 
 
@@ -138,13 +143,13 @@ def _grouped_parts(y: np.ndarray, groups: np.ndarray, shares: np.ndarray, random
     return [rows[parts == part] for part in range(len(shares))]
 
 
-def _check_sides(split: Split, problem: Problem, train_percent: float | None) -> None:
+def _check_sides(split: Split, table: Table, is_given: bool, train_percent: float | None) -> None:
     """Refuse a split that leaves nothing to learn from or nothing to score."""
     for side, rows in (("training", split.train), ("test", split.test)):
-        if problem.weights[rows].any():
+        if table.weights[rows].any():
             continue
         lack = f"no {side} row with " + ("a weight above 0" if len(rows) else "a class")
-        if problem.given is not None:
+        if is_given:
             raise InputError(f"given split {split.fold} has {lack}")
         if train_percent is not None:
             raise InputError(f"train_percent = {train_percent:g} leaves {lack}; choose a value nearer 50")

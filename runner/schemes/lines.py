@@ -1,201 +1,215 @@
-"""Weka's scheme lines: from a line to one of our kinds, and back.
-
-Nothing heavy is imported here, so that an experiment file is validated at once.
-"""
+"""Reading and writing Weka's scheme lines, to any depth, from the schemes' declarations."""
 
 import re
-from contextlib import suppress
-from typing import Any
+from functools import cache
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from runner.errors import InputError
-from runner.schemes.registry import KINDS
-from runner.schemes.words import join_options, number_or_text, spell, split_options, unescape
-from runner.weka.catalogue import CLASSIFIERS, INERT_FLAGS, INERT_VALUES, PARTS, Changes, look_up, read_changes
+from runner.errors import InputError, suggest
+from runner.schemes.declaration import Scheme, WekaOptions
+from runner.schemes.registry import weka_classes
+from runner.schemes.words import group_options, java_double, join_options, number_or_text, split_options, unescape
 
-_KIND_OF = {
-    "ZeroR": "zero_r",
-    "NaiveBayes": "naive_bayes",
-    "J48": "c45",
-    "IBk": "knn",
-    "SMO": "svm",
-    "MultilayerPerceptron": "mlp",
-    "BayesNet": "tan",
-}
-_VALUES = {
-    "J48 -C": "confidence",
-    "J48 -M": "min_leaf",
-    "IBk -K": "k",
-    "SMO -C": "c",
-    "PolyKernel -E": "degree",
-    "RBFKernel -G": "gamma",
-    "MultilayerPerceptron -H": "hidden",
-    "MultilayerPerceptron -L": "learning_rate",
-    "MultilayerPerceptron -M": "momentum",
-    "MultilayerPerceptron -N": "epochs",
-    "MultilayerPerceptron -S": "random_state",
-    "SimpleEstimator -A": "smoothing",
-}
-_SWITCHES: dict[tuple[str, object], tuple[str, object]] = {
-    ("NaiveBayes -D", True): ("discretize", True),
-    ("J48 -U", True): ("pruned", False),
-    ("J48 -S", True): ("subtree_raising", False),
-    ("J48 -A", True): ("laplace", True),
-    ("IBk -I", True): ("weighting", "inverse"),
-    ("SMO -K", "RBFKernel"): ("kernel", "rbf"),
-    ("BayesNet -Q", "TAN"): ("tree", "weka"),
-}
-_WITH_JAR = 'add jar = "weka.jar" to run it in Weka itself'
+COMMON_IGNORED = ("-output-debug-info", "-do-not-check-capabilities", "-num-decimal-places", "-batch-size")
+"""Options that every Weka classifier has, and that change no prediction."""
+MOST_NESTED = 20
 _RESULTS_KEY = re.compile(r"(?:\(\d+\)\s*)?([\w.$]+)(?:\s*,\s*|\s+)'(.*)'(?:[\s,]+-?\d+)?", re.DOTALL)
+_TYPOGRAPHY = str.maketrans("“”„", '"""')
+
+_Scheme = TypeVar("_Scheme", bound=Scheme)
 
 
-def split_scheme(line: str) -> tuple[str, list[str]]:
-    """The class name and the options, from the GUI's spelling or from that of a results file or its key.
+class NotImplementedHere(InputError):
+    """A line names a class or an option that we lack, though Weka may have it."""
 
-    >>> split_scheme("J48 -M 5")
-    ('weka.classifiers.trees.J48', ['-M', '5'])
-    >>> split_scheme("(2) trees.J48 '-C 0.25 -M 2' -217733168393644444")
-    ('weka.classifiers.trees.J48', ['-C', '0.25', '-M', '2'])
+
+def split_line(line: str) -> tuple[str, list[str]]:
+    """The class name and the words after it, from the GUI's spelling or that of a results file, or as typeset.
+
+    >>> split_line("(2) trees.J48 '-C 0.25 -M 2' -217733168393644444"), split_line("J48 –M 5")
+    (('trees.J48', ['-C', '0.25', '-M', '2']), ('J48', ['-M', '5']))
     """
     if key := _RESULTS_KEY.fullmatch(line.strip()):
         line = f"{key[1]} {unescape(key[2])}"
-    name, *options = split_options(line) or [""]
+    line = re.sub(r"(?<=\s)[‐‑‒–—−](?=\w)", "-", re.sub(r"(?<=\s)[–—](?=\s)", "--", line))
+    name, *words = split_options(line if '"' in line else line.translate(_TYPOGRAPHY)) or [""]
     if not re.fullmatch(r"\.?[^\W\d][\w$]*(\.[\w$]+)*", name):
         raise InputError(f'a Weka scheme starts with a class name, as "J48 -C 0.25" does, but this is "{line}"')
-    if known := look_up(name, CLASSIFIERS):
-        name = f"{CLASSIFIERS[known].package}.{known}"
-    return name, options
+    if words.count("--") > MOST_NESTED:
+        raise InputError(f"its schemes are nested more than {MOST_NESTED} deep")
+    return name, words
 
 
-def parse_scheme(line: str) -> tuple[str, dict[str, Any]]:
-    """Our kind and all its settings for a Weka line. An option that we do not implement is refused by name.
+def find_classes(name: str, base: type[_Scheme]) -> list[type[_Scheme]]:
+    """Our schemes that a full or shortened Weka class name may mean."""
+    ending = "." + name.lstrip(".").casefold()
+    return [declared for declared in weka_classes(base) if f".{declared.weka_class()}".casefold().endswith(ending)]
 
-    >>> parse_scheme("weka.classifiers.lazy.IBk -K 3 -W 0 -I")
-    ('knn', {'k': 3, 'weighting': 'inverse'})
+
+def read_line(line: str, base: type[_Scheme]) -> _Scheme:
+    """The scheme that a line stands for, among those under ``base``. What we lack is refused by name.
+
+    >>> from runner.learners.base import Learner
+    >>> read_line("weka.classifiers.lazy.IBk -K 3 -W 0 -I", Learner).settings(changed_only=True)
+    {'k': 3, 'weighting': 'inverse'}
     """
-    name, options = split_scheme(line)
-    known = look_up(name, CLASSIFIERS)
-    if known is None:
-        raise InputError(f"{name} is not implemented here (only {', '.join(CLASSIFIERS)} with TAN are); {_WITH_JAR}")
-    changes = read_changes(known, options)
-    if known == "BayesNet" and changes.get("BayesNet -Q") != "TAN":
-        search = changes.get("BayesNet -Q", "K2")
-        raise InputError(f"BayesNet -Q {search} is not implemented, only {_full('TAN')} is; {_WITH_JAR}")
-    if changes.get("J48 -U"):  # with no pruning, its options do nothing
-        changes = {option: value for option, value in changes.items() if option not in ("J48 -C", "J48 -S")}
-    if refused := [
-        _show(*change) for change in changes.items() if change[0] not in _VALUES and change not in _SWITCHES
-    ]:
-        raise InputError(f"{', '.join(refused)} {'are' if refused[1:] else 'is'} not implemented; {_WITH_JAR}")
-    return _KIND_OF[known], _settings(_KIND_OF[known], changes)
+    name, words = split_line(line)
+    found = find_classes(name, base)
+    if not found:
+        known = dict.fromkeys(declared.weka_class().rpartition(".")[2] for declared in weka_classes(base))
+        hint = "" if "." in name or not (guess := suggest(name, known)).startswith("did") else f" ({guess})"
+        raise NotImplementedHere(f"{name} is not implemented{hint}")
+    if len(full_names := sorted({declared.weka_class() for declared in found})) > 1:
+        raise InputError(f"{name} could be {' or '.join(full_names)}; give the full name")
+    scheme = found[0].from_weka(group_options(words))
+    assert isinstance(scheme, base)
+    return scheme
 
 
-def _show(option: str, value: object) -> str:
-    return option if value is True else f"{option} {spell(value)}"
+def read_part(options: WekaOptions, option: str, base: type[_Scheme], default: _Scheme) -> _Scheme:
+    """Take an option out of ``options``, and read its value as a nested scheme."""
+    values = options.pop(option, [])
+    if len(values) > 1 or None in values:
+        raise InputError(f"{option} needs one value")
+    return read_line(values[0] or "", base) if values else default
 
 
-def _settings(kind: str, changes: Changes) -> dict[str, Any]:
-    settings: dict[str, Any] = {"random_state": 0} if kind == "mlp" else {}
-    for option, value in changes.items():
-        if option in _VALUES:
-            settings[_VALUES[option]] = int(value) if isinstance(value, float) and value.is_integer() else value
-        else:
-            settings.update([_SWITCHES[option, value]])
-    if "degree" in settings:
-        settings["kernel"] = "poly"
-    if "hidden" in settings:
-        settings["hidden"] = str(settings["hidden"]).replace(" ", "")
+@cache
+def default_options(declared: type[Scheme]) -> WekaOptions:
+    """The options of a scheme's default line. The list of a flag that is off is empty. Do not change the result."""
+    words = split_options(declared.weka)[1:]
+    options = group_options([word.strip("[]") if re.fullmatch(r"\[-\S+\]", word) else word for word in words])
+    return {option: [] if f"[{option}]" in words else values for option, values in options.items()}
+
+
+def ignored_options(declared: type[Scheme]) -> tuple[str, ...]:
+    return (*declared.weka_ignored.split(), *COMMON_IGNORED)
+
+
+def bind_options(declared: type[_Scheme], options: WekaOptions, **settings: Any) -> _Scheme:
+    """A scheme from a line's options. ``settings`` are those that the caller has read from the line itself."""
+    title, defaults, left = declared.weka_class().rpartition(".")[2], default_options(declared), dict(options)
+    source, known = {}, dict.fromkeys(defaults)
+    for name, option in declared.options().items():
+        default = declared.model_fields[name].default
+        flags = (
+            {option.weka: not default} if isinstance(option.weka, str) and isinstance(default, bool) else option.weka
+        )
+        if not option.weka:
+            continue
+        if isinstance(flags, str):
+            known[flags] = None
+            if values := left.pop(flags, None) or defaults.get(flags):
+                source[name] = f"{title} {flags} {values[0]}"
+                settings[name] = _read_values(declared, name, values, f"{title} {flags}")
+            continue
+        known |= dict.fromkeys(flags)
+        for flag in sorted(flags.keys() & left.keys()):
+            if name in source:
+                raise InputError(f"{source[name]} and {flag} exclude each other")
+            if left.pop(flag) != [None]:
+                raise InputError(f"{title} {flag} is given twice, or with a value that it does not take")
+            settings[name], source[name] = flags[flag], f"{title} {flag}"
+    _refuse_others(declared, left, list(known))
     try:
-        return KINDS[kind].settings(**settings).model_dump()
+        scheme = declared(**settings)
     except ValidationError as error:
-        problem = error.errors()[0]
-        option = next(option for option, setting in _VALUES.items() if setting == problem["loc"][0])
-        reason = "layers are positive sizes, or a, i, o or t" if option.endswith("-H") else problem["msg"].lower()
-        raise InputError(f"{_show(option, changes[option])} is not implemented: {reason}") from None
+        fault = error.errors()[0]
+        where = source.get(str(fault["loc"][0]), title) if fault["loc"] else title
+        raise NotImplementedHere(
+            f"{where} is not implemented: {fault['msg'].removeprefix('Value error, ').lower()}"
+        ) from None
+    return scheme.with_settings(**{n: declared.model_fields[n].default for n in settings if not scheme.applies(n)})
 
 
-def format_scheme(kind: str, settings: dict[str, Any]) -> str | None:
-    """The line, as Weka 3.9 spells it, of the scheme that one of our learners implements; None if Weka has none.
+def _read_values(declared: type[Scheme], name: str, values: list[str | None], where: str) -> Any:
+    option, family = declared.options()[name], declared.nested_family(name)
+    texts = [value for value in values if value is not None]
+    if len(texts) < len(values):
+        raise InputError(f"{where} needs a value")
+    if family and declared.takes_list(name):
+        return [read_line(text, family) for text in texts]
+    if len(texts) > 1:
+        raise InputError(f"{where} is given twice")
+    text = texts[0]
+    if family:  # Options after `--` without -W are those of the default class.
+        default = declared.model_fields[name].default
+        return read_line(f"{default.weka_class()} {text}" if text.startswith("-") else text, family)
+    for word, meaning in option.words.items():
+        if number_or_text(word.casefold()) == number_or_text(text.casefold()):
+            return meaning
+    if option.read:
+        return option.read(text)
+    value = text if isinstance(declared.model_fields[name].default, str) else number_or_text(text)
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**63 else value
 
-    >>> format_scheme("c45", {"min_leaf": 5})
+
+def _refuse_others(declared: type[Scheme], options: WekaOptions, known: list[str]) -> None:
+    """Refuse the options that no setting has taken, unless they change nothing."""
+    from runner.schemes.short_lines import is_default
+
+    title = declared.weka_class().rpartition(".")[2]
+    refused = {
+        option: " ".join(filter(None, [title, option, values[0]]))
+        for option, values in options.items()
+        if not is_default(declared, option, values)
+    }
+    if stray := [word for word in refused if not word.startswith("-")]:
+        raise InputError(f"{title} has the word {stray[0]} where an option should be")
+    if refused:
+        other_case = [
+            option for option in known if option.lower() == next(iter(refused)).lower() and option not in refused
+        ]
+        hint = f' (did you mean "{other_case[0]}"?)' if other_case else ""
+        raise NotImplementedHere(
+            f"{', '.join(refused.values())} {'are' if len(refused) > 1 else 'is'} not implemented{hint}"
+        )
+
+
+def write_options(scheme: Scheme) -> WekaOptions | None:
+    """A scheme's options, in the order of its default line. None if it has a setting or a part that Weka lacks."""
+    declared, defaults = type(scheme), default_options(type(scheme))
+    written: WekaOptions = {}
+    for name, option in scheme.options().items():
+        value, default = getattr(scheme, name), declared.model_fields[name].default
+        if not option.weka:
+            continue
+        if not isinstance(option.weka, str):
+            written |= {flag: [None] for flag, meaning in option.weka.items() if value == meaning}
+        elif not scheme.applies(name):
+            written[option.weka] = []
+        elif isinstance(default, bool):
+            written[option.weka] = [None] if value != default else []
+        elif scheme.nested_family(name):
+            written[option.weka] = [write_line(inner) for inner in (value if isinstance(value, list) else [value])]
+            if None in written[option.weka]:
+                return None
+        elif value != default or option.weka in defaults:
+            words = [word for word, meaning in option.words.items() if meaning == value]
+            spell = option.write or (java_double if isinstance(value, float) else str)
+            if words or value is not None:
+                written[option.weka] = [words[0] if words else spell(value)]
+    options = {option: values for option, values in written.items() if option not in defaults} | defaults | written
+    return {option: values for option, values in options.items() if values}
+
+
+def write_line(scheme: Scheme) -> str | None:
+    """A scheme's line, as Weka 3.9 spells it; None if Weka has nothing like it.
+
+    >>> from runner.learners.trees.c45 import C45
+    >>> write_line(C45(min_leaf=5))
     'weka.classifiers.trees.J48 -C 0.25 -M 5'
     """
-    name = next((name for name, ours in _KIND_OF.items() if ours == kind), None)
-    if name is None or settings.get("tree") == "cmi":
+    name = scheme.weka_class()
+    if not name or (options := scheme.to_weka()) is None:
         return None
-    defaults = KINDS[kind].settings().model_dump()
-    return f"{CLASSIFIERS[name].package}.{name} {_options(kind, defaults | settings)}".strip()
-
-
-def _full(part: str) -> str:
-    return f"{PARTS[part].package}.{part}"
-
-
-def _options(kind: str, chosen: dict[str, Any]) -> str:
-    match kind:
-        case "naive_bayes":
-            return "-D" * chosen["discretize"]
-        case "c45":
-            laplace, leaf = "-A " * chosen["laplace"], f"-M {chosen['min_leaf']}"
-            raising = "" if chosen["subtree_raising"] else "-S "
-            return f"{raising}{laplace}-C {chosen['confidence']} {leaf}" if chosen["pruned"] else f"-U {laplace}{leaf}"
-        case "knn":
-            search = join_options([_full("LinearNNSearch"), "-A", f"{_full('EuclideanDistance')} -R first-last"])
-            return f"-K {chosen['k']} -W 0 {'-I ' * (chosen['weighting'] == 'inverse')}{join_options(['-A', search])}"
-        case "svm":
-            exponent = float(chosen["degree"] if chosen["kernel"] == "poly" else 1)
-            kernel = f"{_full('PolyKernel')} -E {exponent} -C 250007"
-            if chosen["kernel"] == "rbf":
-                kernel = f"{_full('RBFKernel')} -C 250007 -G {float(chosen['gamma'])}"
-            calibrator = f"{_full('Logistic')} -R 1.0E-8 -M -1 -num-decimal-places 4"
-            return (
-                f'-C {float(chosen["c"])} -L 0.001 -P 1.0E-12 -N 0 -V -1 -W 1 -K "{kernel}" -calibrator "{calibrator}"'
-            )
-        case "mlp":
-            rates = f"-L {float(chosen['learning_rate'])} -M {float(chosen['momentum'])}"
-            layers = join_options(["-H", ", ".join(chosen["hidden"].replace(" ", "").split(","))])
-            return f"{rates} -N {chosen['epochs']} -V 0 -S {chosen['random_state'] or 0} -E 20 {layers}"
-        case "tan":
-            return f"-D -Q {_full('TAN')} -- -S BAYES -E {_full('SimpleEstimator')} -- -A {float(chosen['smoothing'])}"
-    return ""
-
-
-def normalise(line: str) -> str:
-    """A short form of any scheme, equal for all spellings of it. It is for matching and for names, not for running.
-
-    Defaults are left out for the classes that we implement. For others, they are not known.
-
-    >>> normalise("weka.classifiers.trees.J48 -M 5.0 -C 0.25 -batch-size 50")
-    'J48 -M 5'
-    >>> normalise("weka.classifiers.trees.RandomForest -S 1 -I 100.0")
-    'RandomForest -I 100 -S 1'
-    """
-    name, options = split_scheme(line)
-    if known := look_up(name, CLASSIFIERS):
-        with suppress(InputError):  # an option that we do not implement still tells schemes apart
-            options = split_scheme(format_scheme(*parse_scheme(line)) or line)[1]
-        with suppress(InputError):  # and so does an option of another version of Weka
-            changes = sorted(read_changes(known, options).items(), key=lambda change: _order(known, change[0]))
-            return " ".join([known, *(_show(option.removeprefix(f"{known} "), value) for option, value in changes)])
-    return _tidy([name, *options])
-
-
-def _order(owner: str, option: str) -> tuple[bool, str]:
-    return not option.startswith(f"{owner} "), option
-
-
-def _tidy(words: list[str], depth: int = 0) -> str:
-    """Short class names, one spelling for numbers, and the options before ``--`` in alphabetical order."""
-    groups: list[list[str]] = [[]]
-    end = words.index("--") if "--" in words else len(words)
-    for word in words[:end]:
-        if re.fullmatch(r"-[A-Za-z][\w-]*", word):
-            groups.append([word])
-        elif " " in word and depth < 10 and word.count('"') % 2 == 0:
-            groups[-1].append(join_options([_tidy(split_options(word), depth + 1)]))
-        else:
-            groups[-1].append(re.sub(r"^\.?(?:[a-z]\w*\.)*(?=[A-Z]\w*$)", "", spell(number_or_text(word))))
-    kept = sorted((group for group in groups[1:] if group[0] not in INERT_FLAGS + INERT_VALUES), key=lambda g: g[0])
-    inner = _tidy(words[end + 1 :], depth + 1) if words[end + 1 :] and depth < 10 else join_options(words[end + 1 :])
-    return " ".join([word for group in [groups[0], *kept] for word in group] + ["--", inner] * bool(inner))
+    words = [name]
+    for option, values in options.items():
+        for value in values:
+            if value and option in scheme.weka_unquoted and re.match(r"[a-z]\w*\.", value):
+                inner, *rest = split_options(value)
+                words += [option, inner, *(["--", *rest] if rest else [])]
+            else:
+                words += [option] if value is None else [option, value]
+    return join_options(words)

@@ -9,7 +9,7 @@ import pandas as pd
 from runner import metrics
 from runner.datasets.arff.writer import format_arff
 from runner.datasets.dataset import Attribute, Dataset
-from runner.schemes.lines import split_scheme
+from runner.schemes.short_lines import split_scheme
 from runner.schemes.words import join_options
 from runner.study import Fit, Predictions, Study
 from runner.weka.columns import FIRST_CLASS, FOLD_FAMILY, OUR_VERSION

@@ -1,11 +1,7 @@
 """From a Weka line to a study's learner, and back."""
 
-import re
-from typing import Any
-
 from runner.errors import InputError
-from runner.schemes.lines import format_scheme, normalise, split_scheme
-from runner.schemes.registry import KINDS
+from runner.schemes.short_lines import line_title, normalise, split_scheme
 from runner.study import LearnerInfo, Study
 
 CLASS_NAMES = {
@@ -61,18 +57,6 @@ def weka_learner(line: str, source: str) -> LearnerInfo:
     return LearnerInfo(name, "weka", name, scheme=line.strip(), title=line_title(line), source=source, imported=True)
 
 
-def line_title(line: str) -> str:
-    """Name a line's class, with the classifiers and filters inside it.
-
-    >>> line_title("meta.Dagging -F 10 -W weka.classifiers.trees.J48 -- -M 3")
-    'Dagging (J48)'
-    """
-    class_name, options = split_scheme(line)
-    name = class_name.rpartition(".")[2]
-    inside = re.findall(r"(?<!-calibrator )\bweka\.(?:classifiers\.\w+|filters[a-z.]*)\.([A-Z]\w*)", " ".join(options))
-    return f"{name} ({', '.join(inside)})" if inside else name
-
-
 def labelled_learner(label: str, source: str, kind: str = "weka") -> LearnerInfo:
     """Make a learner that is known by a label alone. A label that reads as a scheme line counts as one."""
     learner = LearnerInfo(label, kind, label, source=source, imported=True)
@@ -88,15 +72,4 @@ def labelled_learner(label: str, source: str, kind: str = "weka") -> LearnerInfo
 
 def weka_line(learner: LearnerInfo, study: Study) -> str | None:
     """The line with which Weka would give a learner's results, if there is one."""
-    if not learner.plain or study.fit_on == "dataset" or _is_unseeded(learner.settings):
-        return None
-    if learner.kind in KINDS:
-        return format_scheme(learner.kind, learner.settings)
-    return learner.settings.get("line", learner.scheme) or None
-
-
-def _is_unseeded(settings: Any) -> bool:
-    """Whether a learner, or one inside it, takes another seed in each fit. Weka's have the same in all."""
-    if isinstance(settings, dict):
-        return settings.get("random_state", 0) is None or _is_unseeded(list(settings.values()))
-    return isinstance(settings, list) and any(map(_is_unseeded, settings))
+    return learner.scheme or None if learner.plain and study.fit_on != "dataset" else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from runner.datasets.sources.builtin import BUILTIN
-from runner.schemes.lines import split_scheme
+from runner.schemes.short_lines import split_scheme
 from runner.study import LearnerInfo
 from runner.weka.learners import CLASS_NAMES, labelled_learner, weka_learner
 

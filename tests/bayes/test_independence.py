@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.special import log_ndtr
 from scipy.stats import chi2
 
-from runner.datasets.to_table import encode_frame
+from runner.datasets.frames import encode_frame
 from runner.networks.counting import make_sample, stratify, weigh
 from runner.networks.independence import dependence, log_chi2_tail, make_criterion
 from runner.networks.tables import count_tables

@@ -13,7 +13,7 @@ from runner.datasets.sources.builtin import BUILTIN, UCI
 from runner.datasets.text import read_text
 from runner.errors import InputError
 from runner.experiment.load import load_study
-from runner.schemes.lines import normalise
+from runner.schemes.short_lines import normalise
 from runner.settings import ReportOptions
 from runner.study import LearnerInfo, SplitScheme, Study
 from runner.weka.learners import weka_line

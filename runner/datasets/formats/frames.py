@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from runner.datasets.dataset import STRING_MARK, Attribute, Dataset, number_label
+from runner.datasets.dataset import STRING_MARK, Attribute, Dataset
+from runner.datasets.frames import label_of
 from runner.datasets.spreadsheet.column_types import is_free_text
 from runner.datasets.text import quoted
 from runner.errors import InputError
@@ -50,16 +51,11 @@ def _typed(name: str, column: pd.Series, is_string: bool | None, source: str) ->
     codes, found = (
         (column.cat.codes, column.cat.categories)
         if kind == "categorical"
-        else pd.factorize(column.map(_label, na_action="ignore"))
+        else pd.factorize(column.map(label_of, na_action="ignore"))
     )
-    labels = [_label(value) for value in found]
+    labels = [label_of(value) for value in found]
     cells = np.array([*labels, None], object)[codes]
     if is_string or (is_string is None and kind == "string" and is_free_text(labels, int(column.count()))):
         return Attribute(name, "string"), pd.Series(cells, dtype=object)
     values = tuple(dict.fromkeys(labels))
     return Attribute(name, "nominal", values), pd.Categorical(cells, list(values))
-
-
-def _label(value: object) -> str:
-    """1.0 is "1", since pandas turns whole numbers into floats where one is missing."""
-    return number_label(value) if isinstance(value, float) else str(value)

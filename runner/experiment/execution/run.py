@@ -17,6 +17,7 @@ from runner.experiment.load import manifest, task_results
 from runner.experiment.plan.status import Redo, Status, reason_to_redo, take_stock
 from runner.experiment.plan.tasks import Plan
 from runner.experiment.store import Store
+from runner.learners.adapters.steps import code_of
 from runner.words import count
 
 _SENTENCES_SHOWN = 12
@@ -92,7 +93,7 @@ class Run:
         except ModuleNotFoundError:
             raise InputError('--scheduler needs Dask; install it with: pip install "dask[distributed]"') from None
         name = digest(socket.gethostname(), str(Path(self._store.path).resolve()))
-        references = [reference for learner in plan.learners for reference in learner.recipe.references]
+        references = [reference for named in plan.learners for reference in code_of(named.learner)]
         with closing(Cluster(self._scheduler, name, self._reporter.tell)) as cluster:
             cluster.load(plan.cargoes, self._allowance, sorted({ref.package for ref in references if not ref.bundle}))
             yield cluster

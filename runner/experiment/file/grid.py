@@ -1,6 +1,5 @@
 """Grids: every list in a learner's table is an axis."""
 
-import json
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass
@@ -26,15 +25,6 @@ def _axes(table: dict[str, Any], location: Location) -> Iterator[Axis]:
             yield from _axes(value, (*location, key))
         elif isinstance(value, list):
             yield Axis((*location, key), value)
-
-
-def show(value: Any) -> str:
-    """A setting's value as it stands in a learner's name.
-
-    >>> [show(value) for value in ("bic", True, 0.5, [100, 50])]
-    ['bic', 'true', '0.5', '[100, 50]']
-    """
-    return value if isinstance(value, str) else json.dumps(value, default=str, ensure_ascii=False)
 
 
 class Grid:

@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from os import PathLike, fspath
 from pathlib import Path
@@ -51,6 +52,14 @@ class Source:
             return InputError(f"the experiment: {sentence(location, problem)}")
         line = self._line(location)
         return InputError(f"{self.path}{f', line {line}' if line else ''}: {sentence(location, problem)}")
+
+    @contextmanager
+    def blame(self, location: Location, value: str) -> Iterator[None]:
+        """Put the place and its value before an error from code that knows neither."""
+        try:
+            yield
+        except InputError as error:
+            raise self.error(location, f'is "{value}": {error}') from None
 
     def validate(self, model: type[Model], table: Any, location: Location = (), also: Sequence[str] = ()) -> Model:
         """Check a table, which stands at ``location`` and may ``also`` hold keys that the model lacks."""

@@ -6,9 +6,9 @@ from pydantic import ConfigDict, Field, PositiveFloat, PositiveInt, field_valida
 
 from runner.datasets.spec import DatasetSpec
 from runner.emm.settings import EmmSettings, Quality
-from runner.settings import Limits, ReportOptions, Settings
+from runner.learners.adapters.steps import Input
+from runner.settings import Limits, MetricName, ReportOptions, Settings
 
-Input = Literal["numeric", "scaled", "binned", "frame"]
 Percent = Annotated[float, Field(gt=0, le=100)]
 
 
@@ -62,6 +62,7 @@ class LearnerEntry(Settings):
     input: list[Input] | None = None
     steps: list[Step] = []
     select: bool = False
+    select_by: MetricName | None = None
     inner_folds: int = Field(5, ge=2)
 
 
@@ -86,6 +87,7 @@ class Emm(_WithDatasets, EmmSettings):
 
 class Experiment(_WithDatasets):
     title: str | None = None
+    jar: str | None = None
     validation: Validation = Validation()
     preprocessing: Preprocessing = Preprocessing()
     execution: Execution = Execution()

@@ -9,7 +9,7 @@ from runner.datasets.data_warnings import dataset_warnings
 from runner.datasets.dataset import Dataset
 from runner.datasets.sources import entries as sources
 from runner.datasets.spec import DatasetSpec
-from runner.datasets.to_table import to_problem
+from runner.datasets.to_table import table_warnings, to_table
 from runner.emm.data import holds_codes, prepare_mining
 from runner.emm.settings import EmmSettings
 from runner.errors import InputError
@@ -86,11 +86,11 @@ def starter_file(
     for spec in specs:
         dataset = sources.load(spec, Path())
         try:
-            problem = to_problem(dataset)
+            table = to_table(dataset)
         except InputError as error:
             raise InputError(f"{spec.path}: {error}. To init, the class is given as --class NAME.") from None
-        folds = max(2, min(folds, int((problem.y >= 0).sum())))
-        lines += [f"# Note: {remark}" for remark in (*problem.warnings, *dataset_warnings(dataset))]
+        folds = max(2, min(folds, int(table.labelled.sum())))
+        lines += [f"# Note: {remark}" for remark in (*table_warnings(dataset, table), *dataset_warnings(dataset))]
         lines.append(_entry(spec, dataset, folder))
     return _TEMPLATE.format(datasets=_indented(lines), folds=folds)
 

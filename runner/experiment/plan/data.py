@@ -8,26 +8,28 @@ import numpy as np
 
 from runner.datasets.data_warnings import dataset_warnings
 from runner.datasets.dataset import Dataset, Split
+from runner.datasets.header import Header
 from runner.datasets.spec import DatasetSpec
-from runner.datasets.table import Problem
-from runner.datasets.to_table import to_problem
-from runner.digest import digest
+from runner.datasets.table import Table
+from runner.datasets.to_table import table_notes, table_warnings, to_table
+from runner.digest import digest, seed_from
 from runner.errors import InputError, suggest
-from runner.experiment.execution.fitting import seed_from
 from runner.experiment.file.reader import ExperimentFile
 from runner.experiment.file.schema import Validation
+from runner.experiment.plan.keys import content_digest
 from runner.filters.views import bin_whole_dataset
+from runner.learners.base import Learner
 from runner.resampling import folds
 from runner.study import DatasetInfo
+from runner.words import quoted_listing
 
 
 @dataclass
 class Data:
-    """One dataset of a classification experiment."""
+    """One dataset of an experiment, as learners get it."""
 
     info: DatasetInfo
-    problem: Problem
-    positive: int | None
+    table: Table
     splits: list[Split]
     family: str
     """Its `SplitScheme`, as the store holds it."""
@@ -37,7 +39,7 @@ class Data:
         for split in self.splits:
             for share in sorted({*curve} - {100}):
                 seed = seed_from(self.info.digest, split.train)
-                train = folds.subsample(split.train, self.problem.y, self.problem.groups, share, seed)
+                train = folds.subsample(split.train, self.table.strata, self.table.groups, share, seed)
                 yield replace(split, train=train), share
             yield split, 100.0
 
@@ -51,69 +53,105 @@ def about(file: ExperimentFile, dataset: str) -> Iterator[None]:
         raise file.error((), f'dataset "{dataset}": {error}') from None
 
 
-def prepare_data(file: ExperimentFile, spec: DatasetSpec, dataset: Dataset) -> Data:
-    validation = file.experiment.validation
+def check_learner(file: ExperimentFile, dataset: str, name: str, learner: Learner, table: Table) -> None:
+    """Refuse a learner that cannot learn from a dataset, before any fit."""
+    try:
+        learner.check(table)
+    except InputError as error:
+        raise file.error((), f'dataset "{dataset}", learner "{name}": {error}') from None
+
+
+def read_table(file: ExperimentFile, spec: DatasetSpec, dataset: Dataset) -> tuple[Table, DatasetInfo]:
+    """A dataset's table as an experiment's learners get it, and its summary."""
     with about(file, dataset.name):
-        problem = to_problem(dataset, group=spec.group)
-        positive = _positive(spec.positive, problem)
-        info = _summary(dataset, problem, None if positive is None else problem.classes[positive])
-        info.altered_by = [key for key in ("drop", "missing", "group") if getattr(spec, key)]
-        if spec.class_ and problem.class_name != dataset.attributes[-1].name:
-            info.altered_by.append("class")
+        table = to_table(dataset, group=spec.group)
+        table = replace(table, header=replace(table.header, positive=_positive(spec.positive, table.header)))
+        info = _summary(dataset, table, spec)
         if file.experiment.preprocessing.fit_on == "dataset":
-            problem = bin_whole_dataset(problem)
-            info.attributes, info.notes, info.warnings = list(problem.names), problem.notes, problem.warnings
-            info.n_numeric = sum(name in problem.names for name in _numeric_names(dataset))
-        splits = folds.make_splits(problem, **validation.model_dump(exclude={"curve"}))
-    info.warnings = [*info.warnings, *dataset_warnings(dataset, ignore=[spec.group] if spec.group else [])]
-    info.digest = digest(problem.X, problem.y, problem.weights, problem.values, problem.classes)
-    info.validation = _describe(validation, problem, spec.group, len(splits))
-    if problem.given is None and problem.groups is None:
+            table = _binned(table, info)
+    info.digest = content_digest(table)
+    return table, info
+
+
+def prepare_data(file: ExperimentFile, spec: DatasetSpec, dataset: Dataset) -> Data:
+    validation, given = file.experiment.validation, dataset.given
+    table, info = read_table(file, spec, dataset)
+    with about(file, dataset.name):
+        if given and not any(table.labelled[split.test].any() for split in given):
+            raise InputError(
+                "its test rows have no classes, so they cannot be scored. To predict them, leave out `test`, then run "
+                f"`train {file.path} --out my.model` and `predict my.model {spec.test}`"
+            )
+        splits = folds.make_splits(table, given=given, **validation.model_dump(exclude={"curve"}))
+    info.validation = _describe(validation, table, given, spec.group)
+    if given is None and table.groups is None:
         scheme = f"split:{validation.train_percent:g}" if validation.train_percent else f"cv:{validation.folds}"
-        return Data(info, problem, positive, splits, f"{scheme}:{validation.seed}")
-    if problem.given is not None and validation.model_fields_set - {"curve"}:
+        return Data(info, table, splits, f"{scheme}:{validation.seed}")
+    if given is not None and validation.model_fields_set - {"curve"}:
         info.notes.append("Its given split is kept, so the folds, repeats and seed under [validation] do not apply.")
-    return Data(info, problem, positive, splits, digest(info.digest, *(split.test for split in splits)))
+    return Data(info, table, splits, digest(info.digest, *(split.test for split in splits)))
 
 
-def _numeric_names(dataset: Dataset) -> list[str]:
-    return [attribute.name for attribute in dataset.attributes if attribute.type in ("numeric", "date")]
+def _binned(table: Table, info: DatasetInfo) -> Table:
+    """The table binned as a whole. ``info`` is told what that changed."""
+    numeric = [column.name for column in table.header.predictors if not column.values]
+    table = bin_whole_dataset(table)
+    info.attributes = list(table.header.names)
+    dropped = [name for name in numeric if name not in info.attributes]
+    info.n_numeric = len(numeric) - len(dropped)
+    if info.n_numeric == 1 and table.cards.tolist() == [1]:
+        info.warnings.append("Binning found no cut point in any attribute, so learners see only the class frequencies.")
+    elif dropped:
+        info.notes.append(f"Left out, as binning found no cut point: {quoted_listing(dropped)}.")
+    return table
 
 
-def _positive(name: str | None, problem: Problem) -> int | None:
+def _positive(name: str | None, header: Header) -> int | None:
     if name is None:
         return None
-    if name in problem.classes:
-        return problem.classes.index(name)
-    alike = [code for code, label in enumerate(problem.classes) if label.casefold() == name.casefold()]
+    if not header.classes:
+        raise InputError(f'positive is "{name}", but the class "{header.target.name}" is numeric')
+    if name in header.classes:
+        return header.classes.index(name)
+    alike = [code for code, label in enumerate(header.classes) if label.casefold() == name.casefold()]
     if len(alike) != 1:
-        raise InputError(f'positive is "{name}", no value of "{problem.class_name}"; {suggest(name, problem.classes)}')
+        raise InputError(f'positive is "{name}", no value of "{header.target.name}"; {suggest(name, header.classes)}')
     return alike[0]
 
 
-def _summary(dataset: Dataset, problem: Problem, positive: str | None) -> DatasetInfo:
+def _summary(dataset: Dataset, table: Table, spec: DatasetSpec) -> DatasetInfo:
+    header = table.header
+    altered_by = [key for key in ("drop", "missing", "group") if getattr(spec, key)]
+    if spec.class_ and header.target.name != dataset.attributes[-1].name:
+        altered_by.append("class")
+    counts = np.bincount(table.y[table.labelled], minlength=table.n_classes).tolist() if table.n_classes else []
     return DatasetInfo(
         name=dataset.name,
         relation=dataset.relation,
-        n_rows=len(problem.y),
-        attributes=list(problem.names),
-        n_numeric=int((problem.cards == 0).sum()),
-        n_missing=int(np.isnan(problem.X).sum()),
-        class_name=problem.class_name,
-        classes=list(problem.classes),
-        class_counts=np.bincount(problem.y[problem.y >= 0], minlength=len(problem.classes)).tolist(),
-        positive=positive,
-        weighted=bool((problem.weights != 1).any()),
-        notes=list(problem.notes),
-        warnings=list(problem.warnings),
+        n_rows=len(table),
+        attributes=list(header.names),
+        n_numeric=int((header.cards == 0).sum()),
+        n_missing=int(np.isnan(table.X.data if table.is_sparse else table.X).sum()),
+        class_name=header.target.name,
+        classes=list(header.classes),
+        class_counts=counts,
+        positive=None if header.positive is None else header.classes[header.positive],
+        weighted=bool((table.weights != 1).any()),
+        altered_by=altered_by,
+        notes=table_notes(dataset, table, spec.group),
+        warnings=[
+            *table_warnings(dataset, table, spec.group),
+            *dataset_warnings(dataset, ignore=[spec.group] if spec.group else []),
+        ],
+        task=header.task,
     )
 
 
-def _describe(validation: Validation, problem: Problem, group: str | None, n_splits: int) -> str:
-    if problem.given is not None:
-        return "the given train/test split" if n_splits == 1 else f"the {n_splits} given train/test splits"
+def _describe(validation: Validation, table: Table, given: list[Split] | None, group: str | None) -> str:
+    if given is not None:
+        return "the given train/test split" if len(given) == 1 else f"the {len(given)} given train/test splits"
     percent, repeats, seed = validation.train_percent, validation.repeats, validation.seed
     scheme = f"{percent:g}% training split" if percent else f"{validation.folds}-fold cross-validation"
     grouped = f" grouped by {group}" if group else ""
     runs = f"seed {seed}" if repeats == 1 else f"{repeats} repeats, seeds {seed} to {seed + repeats - 1}"
-    return f"stratified {scheme}{grouped}, {runs}"
+    return f"{'stratified ' if table.n_classes else ''}{scheme}{grouped}, {runs}"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from runner.cores import cpu_seconds
 from runner.digest import digest
 from runner.emm import tasks
 from runner.emm.data import MiningData
@@ -9,7 +10,6 @@ from runner.emm.settings import EmmSettings
 from runner.emm.summaries import overview
 from runner.emm.tasks import Identity
 from runner.experiment.execution.task import Outcome, Parts, Task
-from runner.experiment.prepared import cpu_seconds
 
 
 @dataclass

@@ -8,6 +8,7 @@ from runner.errors import InputError, suggest
 from runner.experiment.execution.task import Parts
 from runner.experiment.plan.tasks import Plan
 from runner.experiment.store import Name, Stored
+from runner.learners.adapters.steps import code_of
 
 _CHANGES = {
     "data": "the data has changed",
@@ -82,7 +83,7 @@ def take_stock(plan: Plan, index: dict[str, Stored], names: list[Name], earlier:
     refit = _named(plan, redo.refit)
     replaced = [name for name in names if name[-1] not in plan.fits]
     history = _History(index, replaced if any(key not in index for key in plan.fits) else [])
-    own_code = {one.info.name for one in plan.learners if any(ref.bundle for ref in one.recipe.references)}
+    own_code = {one.info.name for one in plan.learners if any(ref.bundle for ref in code_of(one.learner))}
     for slot in plan.slots:
         if stored := index.get(slot.key):
             reason = reason_to_redo(stored, redo, timeout, slot.learner in refit)

@@ -12,10 +12,12 @@ from runner.digest import digest
 from runner.emm.data import prepare_mining
 from runner.experiment.execution.fitting import FitCargo, FitJob
 from runner.experiment.execution.task import Cargo, Parts, Task
-from runner.experiment.file.learners import Learner, check_size
+from runner.experiment.file.entries import check_size
+from runner.experiment.file.learners import NamedLearner
 from runner.experiment.file.reader import ExperimentFile
 from runner.experiment.plan.attachments import read_attachments
-from runner.experiment.plan.data import Data, about, prepare_data
+from runner.experiment.plan.data import Data, about, check_learner, prepare_data
+from runner.experiment.plan.keys import code_digest, data_digest
 from runner.experiment.plan.mining import MiningCargo, MiningPlan
 from runner.study import Study
 
@@ -40,7 +42,7 @@ class Slot(NamedTuple):
 @dataclass
 class Plan:
     file: ExperimentFile
-    learners: list[Learner]
+    learners: list[NamedLearner]
     study: Study
     """All but the results."""
     data: list[Data] = field(default_factory=list)
@@ -54,9 +56,11 @@ class Plan:
 
 
 def make_plan(
-    file: ExperimentFile, learners: list[Learner], on_read: Callable[[DatasetSpec, Dataset], None] = lambda *_: None
+    file: ExperimentFile,
+    learners: list[NamedLearner],
+    on_read: Callable[[DatasetSpec, Dataset], None] = lambda *_: None,
 ) -> Plan:
-    """Read all data and refuse whatever is wrong. ``on_read`` is shown each classification dataset as it was read."""
+    """Read all data and refuse whatever is wrong. ``on_read`` is shown each dataset for learners as it was read."""
     experiment = file.experiment
     study = Study(
         title=experiment.title or file.path.stem,
@@ -77,6 +81,7 @@ def make_plan(
         on_read(spec, dataset)
         plan.data.append(prepare_data(file, spec, dataset))
     study.datasets = [data.info for data in plan.data]
+    _check_one_task(file, study)
     check_size(file, per_split * sum(len(data.splits) for data in plan.data))
     for data in plan.data:
         _add_fits(plan, data)
@@ -103,37 +108,39 @@ def _expand(plan: Plan, specs: list[DatasetSpec]) -> list[DatasetSpec]:
     return expanded
 
 
-def _add_fits(plan: Plan, data: Data) -> None:
-    problem, content = data.problem, data.info.digest
-    recipes = [learner.recipe for learner in plan.learners]
-    jars = {leaf.jar.digest: leaf.jar.path for recipe in recipes for leaf in recipe.leaves() if leaf.jar}
-    cargo, name = FitCargo(problem, data.positive, [], [], recipes, jars), f"fits-{len(plan.cargoes)}"
-    plan.cargoes[name] = cargo
-
-    # Attribute names, groups and the positive class are in a key only where the learner's result can depend on them.
-    named, grouped = digest(problem.names, problem.class_name), digest(problem.groups)
-    seen = [
-        digest(
-            content,
-            named if recipe.reads_names else None,
-            grouped if recipe.selection else None,
-            data.positive if recipe.selection and recipe.selection.needs_positive else None,
+def _check_one_task(file: ExperimentFile, study: Study) -> None:
+    by_task = {info.task: info.name for info in reversed(study.datasets)}
+    if len(by_task) > 1:
+        raise file.error(
+            (),
+            f'the class of "{by_task["regression"]}" is numeric and that of "{by_task["classification"]}" is nominal, '
+            "and no metric scores both; give each kind a file of its own or, if the numbers are labels, add "
+            'task = "classification" to that dataset',
         )
-        for recipe in recipes
-    ]
+
+
+def _add_fits(plan: Plan, data: Data) -> None:
+    table, content = data.table, data.info.digest
+    for info, learner in plan.learners:
+        check_learner(plan.file, data.info.name, info.name, learner, table)
+    learners = [named.learner for named in plan.learners]
+    cargo, name = FitCargo(table, learners), f"fits-{len(plan.cargoes)}"
+    plan.cargoes[name] = cargo
+    digests = [(data_digest(content, table, one), one.settings_digest(), code_digest(one)) for one in learners]
+    cells_per_row = table.X.size / len(table)
     for batch, (split, share) in enumerate(data.samples(plan.file.experiment.validation.curve)):
         rows, n_train, n_test = digest(split.train, split.test), len(split.train), len(split.test)
         cargo.splits.append(split)
-        cargo.salts.append(digest(content, rows))
-        cost = _SECONDS_PER_FIT + _SECONDS_PER_CELL * n_train * len(problem.names)
+        cargo.identities.append(digest(content, rows))
+        cost = _SECONDS_PER_FIT + _SECONDS_PER_CELL * n_train * cells_per_row
         tasks = []
-        for position, (info, recipe) in enumerate(zip(plan.study.learners, recipes, strict=True)):
-            parts = Parts(seen[position], rows, recipe.settings_digest, recipe.code_digest)
+        for position, (info, (seen, settings, code)) in enumerate(zip(plan.study.learners, digests, strict=True)):
+            parts = Parts(seen, rows, settings, code)
             key = digest("".join(parts).encode())
             place = data.info.name, info.name, split.repeat, split.fold, share
             plan.slots.append(Slot(*place, data.family, n_train, n_test, key))
             tasks.append(Task(key, parts, name, FitJob(batch, position), batch, info.name, cost))
         # A fit is a little faster after one that has warmed the processor's caches, so no learner keeps its place.
-        random.Random(cargo.salts[-1]).shuffle(tasks)
+        random.Random(cargo.identities[-1]).shuffle(tasks)
         for task in tasks:
             plan.fits.setdefault(task.key, task)

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import cache, cached_property, reduce
 from importlib import metadata
 from pathlib import Path
 from types import ModuleType
@@ -18,6 +18,7 @@ from runner.errors import InputError, suggest
 from runner.learners.adapters.user_code import Bundle, Module, gather, is_users, rewind_generators
 
 _KEYED_BY_CLASS = ("class_weight", "sampling_strategy")
+_VERSIONS_IN_1_0 = {"multibn": 2, "svm": 4}
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,12 @@ class Reference:
 
     @property
     def version(self) -> str:
-        return self.bundle.digest if self.bundle else package_version(self.package)
+        if self.bundle:
+            return self.bundle.digest
+        if learner := self.package == "runner" and getattr(self.load(), "declared", None):
+            # One of ours is keyed by its own version. Release 1.0 stored "1.0.0" for the versions that it had.
+            return "1.0.0" if learner.version == _VERSIONS_IN_1_0.get(learner.kind, 1) else str(learner.version)
+        return package_version(self.package)
 
     def load(self) -> Any:
         with self.bundle.active() if self.bundle else nullcontext():
@@ -56,6 +62,31 @@ class Component:
     def describe(self) -> dict[str, Any]:
         """As JSON, without paths or versions."""
         return {"estimator": self.reference.title, "params": _describe(self.params)}
+
+    def in_words(self) -> str:
+        """As a call: ``SMOTE(k_neighbors=3)``."""
+        params = ", ".join(f"{name}={_in_words(value)}" for name, value in self.params.items())
+        return f"{self.reference.name}({params})" if params else self.reference.name
+
+    @cached_property
+    def reads_text(self) -> bool:
+        """Whether it is one of scikit-learn's text vectorisers, or holds one."""
+        return any(hasattr(reference.load(), "build_analyzer") for reference in self.references())
+
+    @property
+    def takes_sparse(self) -> bool:
+        return self._tags[0]
+
+    @property
+    def role(self) -> str | None:
+        """ "classifier" or "regressor", if its tags say so."""
+        return self._tags[1]
+
+    @cached_property
+    def _tags(self) -> tuple[bool, str | None]:
+        with importable(list(self.references()), rewind=False):
+            tags = estimator_tags(self.build(0, {}))
+        return (tags.input_tags.sparse, tags.estimator_type) if tags else (False, None)
 
     def references(self) -> Iterator[Reference]:
         yield self.reference
@@ -78,6 +109,22 @@ class Component:
         if defaults.get("random_state", 0) in (None, inspect.Parameter.empty) and params.get("random_state") is None:
             params["random_state"] = seed
         return factory(**params)
+
+
+def estimator_tags(estimator: Any) -> Any:
+    """scikit-learn's description of an estimator; None for one that has none."""
+    try:
+        return estimator.__sklearn_tags__()
+    except AttributeError:
+        return None
+
+
+def _in_words(value: Any) -> str:
+    if isinstance(value, Component):
+        return value.in_words()
+    if isinstance(value, list):
+        return f"[{', '.join(map(_in_words, value))}]"
+    return value.name if isinstance(value, Reference) else repr(value)
 
 
 def _describe(value: Any) -> Any:
@@ -129,14 +176,17 @@ def package_version(package: str) -> str:
 
 
 @contextmanager
-def importable(references: list[Reference]) -> Iterator[None]:
-    """Keep the user's modules importable while their code runs, and warn if it imports one that is not watched."""
+def importable(references: list[Reference], rewind: bool = True) -> Iterator[None]:
+    """Keep the user's modules importable while their code runs, and warn if it imports one that is not watched.
+
+    ``rewind`` puts their random generators back as they were after the import, as every fit needs.
+    """
     bundles = {id(ref.bundle): ref.bundle for ref in references if ref.bundle}.values()
     before = set(sys.modules) if bundles else None
     with ExitStack() as stack:
         for bundle in bundles:
             stack.enter_context(bundle.active())
-            for name in bundle.modules.keys() & sys.modules.keys():
+            for name in bundle.modules.keys() & sys.modules.keys() if rewind else ():
                 rewind_generators(sys.modules[name])
         yield
     for name in sorted(set(sys.modules) - before) if before else ():
@@ -162,6 +212,11 @@ def resolve(text: str, folder: Path) -> Reference:
     where, _, name = text.strip().rpartition(":" if ":" in text else ".")
     if not where or name == "py":
         raise InputError('write "package.module.Class", or "file.py:Class" for a file of your own')
+    if where == "__main__":
+        raise InputError(
+            "edits to a class in the running script or notebook would go unnoticed, and old scores be reported; "
+            f'move it to a file of its own, and write "mine.py:{name}"'
+        )
     target: Path | str = folder / Path(where.replace("\\", "/")).expanduser() if where.endswith(".py") else where
     if isinstance(target, Path) and not target.is_file():
         raise InputError(

@@ -1,73 +1,209 @@
-"""Transformers and samplers before a learner. They are fitted on training rows, and samplers never touch test rows."""
+"""Outside transformers and samplers before a learner. They are fitted on training rows; samplers never see test rows."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
 
 import numpy as np
-import pandas as pd
-from scipy import sparse
 
-from runner.datasets.to_table import encode_frame
+from runner.datasets.table import MOST_DENSE_CELLS, Table
 from runner.errors import InputError
-from runner.experiment.prepared import Fold, cpu_seconds
-from runner.experiment.recipe import Recipe
-from runner.learners.adapters.outside import Labels, inputs, weight_arguments
+from runner.filters.views import View
+from runner.learners.adapters.calls import Labels, seed_global_generators, takes_sparse, weight_arguments
+from runner.learners.adapters.components import Component, Reference, importable
+from runner.learners.base import BOTH_TASKS, Learner
+from runner.words import listing
+
+Input = Literal["numeric", "scaled", "binned", "frame"]
 
 
 @dataclass
-class Stepped:
-    """Rows as the last step left them, with ``y`` as outside code sees it."""
+class StepRows:
+    """Training rows as the last step left them, with ``y`` as outside code sees it."""
 
-    train: Any
-    test: Any
+    X: Any
     y: np.ndarray
     weights: np.ndarray
-    cards: np.ndarray | None
-    """Which columns are still nominal; None once a step has made new ones."""
     rows: np.ndarray | None
-    """Positions in the training fold, as long as steps have only picked rows."""
-    seconds: float
+    """Their positions in the training table, as long as steps have only picked rows and columns."""
+    columns: np.ndarray | None
+    """Their positions in the first step's input, as long as no step has made new ones."""
 
 
-def apply_steps(recipe: Recipe, fold: Fold, labels: Labels, seed: int) -> Stepped:
-    train, test, seconds = inputs(fold, recipe.input)
-    start = cpu_seconds()
-    cards = _input_cards(fold, recipe.input)
-    data = Stepped(train, test, labels.encode(fold.y), fold.weights, cards, np.arange(len(fold.y)), seconds)
-    for component in recipe.steps:
-        step = component.build(seed, labels.by_name)
-        (_resample if hasattr(step, "fit_resample") else _transform)(step, data)
-    data.seconds += cpu_seconds() - start
-    return data
+@dataclass
+class FittedSteps:
+    transformers: list[Any]
+    labels: Labels
+    lines: list[str]
+    """What each step did, for `Model.describe`."""
+
+    def transform(self, learner: "WithSteps", rows: Table) -> Any:
+        """Pass rows, which are in the learner's view, through the transformers."""
+        X = learner.first_input(rows)
+        for step in self.transformers:
+            X = step.transform(as_needed_by(step, X))
+            if np.shape(X)[0] != len(rows):
+                raise _changed_rows(step)
+        return X
 
 
-def _input_cards(fold: Fold, form: str) -> np.ndarray | None:
-    if form == "frame":
-        return None  # its columns carry their own types
-    if form == "binned":
-        return fold.view("binned").cards
-    return np.repeat(np.where(fold.cards > 0, 2, 0), np.where(fold.cards > 2, fold.cards, 1))
+@dataclass
+class _TextStep:
+    """A vectoriser of the text columns, whose output is put after the other attributes."""
+
+    vectoriser: Any
+
+    def fit_transform(self, rows: Table, y: np.ndarray) -> Any:
+        return self._beside(rows, self.vectoriser.fit_transform(documents(rows), y))
+
+    def transform(self, rows: Table) -> Any:
+        return self._beside(rows, self.vectoriser.transform(documents(rows)))
+
+    @staticmethod
+    def _beside(rows: Table, words: Any) -> Any:
+        from scipy import sparse
+
+        return sparse.hstack([sparse.csr_matrix(rows.X), words], format="csr") if rows.X.shape[1] else words
 
 
-def _transform(step: Any, data: Stepped) -> None:
-    weights = weight_arguments(step, data.weights)
-    if hasattr(step, "fit_transform"):
-        data.train = step.fit_transform(data.train, data.y.copy(), **weights)
-    else:
-        step.fit(data.train, data.y.copy(), **weights)
-        data.train = step.transform(data.train)
-    n_test = np.shape(data.test)[0]
-    data.test = step.transform(data.test)
-    if (np.shape(data.train)[0], np.shape(data.test)[0]) != (len(data.y), n_test):
+class WithSteps(Learner):
+    """A learner that runs outside code, and hands it the data in the form ``input``."""
+
+    tasks = BOTH_TASKS
+
+    input: Input = "numeric"
+    steps: list[Component] = []
+
+    def components(self) -> list[Component]:
+        """The outside estimators, in the order in which data passes them."""
+        return self.steps
+
+    def references(self) -> list[Reference]:
+        return [reference for component in self.components() for reference in component.references()]
+
+    @property
+    def depends_on(self) -> frozenset[str]:  # type: ignore[override]
+        needs = {"names": self.input == "frame", "layout": self.can_use("text")}
+        return frozenset(need for need, applies in needs.items() if applies)
+
+    def can_use(self, what: str) -> bool:
+        first = self.components()[0]
+        if what == "text":
+            return first.reads_text
+        return what != "sparse" or (self.input in ("numeric", "scaled") and first.takes_sparse)
+
+    def check(self, table: Table) -> None:
+        super().check(table)
+        if late := [component.reference.name for component in self.components()[1:] if component.reads_text]:
+            raise InputError(f"{late[0]} reads text, so it must be the first step")
+        if self.can_use("text") and not table.texts:
+            raise InputError(
+                f"{self.components()[0].reference.name} reads text, and there is no string attribute; "
+                'name the column in the dataset: string = ["…"]'
+            )
+
+    def view(self) -> View:
+        return "raw" if self.input == "frame" else self.input
+
+    def step_settings(self) -> dict[str, Any]:
+        return {"input": self.input} | ({"steps": [step.describe() for step in self.steps]} if self.steps else {})
+
+    def code_versions(self) -> Iterator[tuple[str, Any]]:
+        yield from (("outside", reference.version) for reference in self.references())
+
+    def libraries(self) -> dict[str, str]:
+        installed = (ref for ref in self.references() if not ref.bundle and ref.package not in ("sklearn", "runner"))
+        return {reference.package: reference.version for reference in installed}
+
+    def import_code(self) -> None:
+        with importable(self.references()):
+            for reference in self.references():
+                reference.load()
+
+    def after_steps(self, description: str) -> str:
+        """A description, followed by the steps."""
+        return f"{description}, after {listing(step.in_words() for step in self.steps)}" if self.steps else description
+
+    def first_input(self, rows: Table) -> Any:
+        """A copy of rows for the first outside estimator. One that reads text gets the table, or texts in its frame."""
+        if self.input != "frame":
+            return rows if self.can_use("text") else rows.X.copy()
+        from runner.datasets.frames import to_frame
+
+        header = rows.header
+        frame = to_frame(rows.X, header.names, header.values)
+        for position, text in zip(header.text_positions, rows.texts, strict=True) if self.can_use("text") else ():
+            frame[header.columns[position].name] = [cell or "" for cell in text]
+        return frame
+
+    def fit_steps(self, table: Table, seed: int) -> tuple[FittedSteps, StepRows]:
+        """Fit the steps on a table in this learner's view. Call it while the references are `importable`."""
+        seed_global_generators(seed)
+        labels = Labels.of(table.header.classes, table.y, {reference.package for reference in self.references()})
+        columns = None if self.can_use("text") else np.arange(table.X.shape[1])
+        data = StepRows(self.first_input(table), labels.encode(table.y), table.weights, np.arange(len(table)), columns)
+        fitted = FittedSteps([], labels, [])
+        for component in self.steps:
+            step = component.build(seed, labels.by_name)
+            if hasattr(step, "fit_resample"):
+                _resample(step, data)
+            else:
+                fitted.transformers.append(step := _TextStep(step) if isinstance(data.X, Table) else step)
+                _transform(step, data)
+            n_rows, n_columns = np.shape(data.X)[0], np.shape(data.X)[-1]
+            fitted.lines.append(f"{component.in_words()} gives {n_rows:,} rows of {n_columns:,} columns.")
+        return fitted, data
+
+
+def code_of(learner: Learner) -> list[Reference]:
+    """All the outside classes and functions in a learner."""
+    return [reference for part in learner.walk() if isinstance(part, WithSteps) for reference in part.references()]
+
+
+def documents(rows: Table) -> list[str]:
+    """Each row's text. Several text columns are joined."""
+    return ["\n".join(filter(None, cells)) for cells in zip(*rows.texts, strict=True)]
+
+
+def as_needed_by(estimator: Any, X: Any) -> Any:
+    """Sparse rows in the form that scikit-learn's estimators take, or dense for one that says it takes none."""
+    if not hasattr(X, "tocsr"):
+        return X
+    from scipy.sparse import csr_matrix
+
+    if takes_sparse(estimator) is not False:
+        X = X.tocsr()
+        return csr_matrix((X.data, X.indices, X.indptr), X.shape)  # with 32-bit indices, if they are enough
+    if X.shape[0] * X.shape[1] > MOST_DENSE_CELLS:
         raise InputError(
-            f"{type(step).__name__} changed the number of rows, which only a step with fit_resample may do"
+            f"{type(estimator).__name__} needs dense data, and {X.shape[0]:,} rows × {X.shape[1]:,} columns would take "
+            f"{X.shape[0] * X.shape[1] * 8 / 1e9:,.1f} GB; select columns first"
         )
-    data.cards = data.cards[step.get_support()] if data.cards is not None and hasattr(step, "get_support") else None
-    data.rows = None
+    return X.toarray()
 
 
-def _resample(step: Any, data: Stepped) -> None:
-    data.train, y = step.fit_resample(data.train, data.y.copy())
+def _changed_rows(step: Any) -> InputError:
+    return InputError(f"{type(step).__name__} changed the number of rows, which only a step with fit_resample may do")
+
+
+def _transform(step: Any, data: StepRows) -> None:
+    weights = {} if isinstance(step, _TextStep) else weight_arguments(step, data.weights)
+    X = as_needed_by(step, data.X)
+    if hasattr(step, "fit_transform"):
+        data.X = step.fit_transform(X, data.y.copy(), **weights)
+    else:
+        step.fit(X, data.y.copy(), **weights)
+        data.X = step.transform(X)
+    if np.shape(data.X)[0] != len(data.y):
+        raise _changed_rows(step)
+    if data.columns is not None and hasattr(step, "get_support"):
+        data.columns = data.columns[step.get_support()]
+    else:
+        data.rows = data.columns = None
+
+
+def _resample(step: Any, data: StepRows) -> None:
+    data.X, y = step.fit_resample(as_needed_by(step, data.X), data.y.copy())
     data.y = np.asarray(y)
     # With shrinkage, RandomOverSampler says which rows it drew but then moves them.
     picked = None if getattr(step, "shrinkage", None) else getattr(step, "sample_indices_", None)
@@ -77,24 +213,3 @@ def _resample(step: Any, data: Stepped) -> None:
         data.weights, data.rows = np.ones(len(data.y)), None
     else:
         raise InputError(f"the rows have weights, which {type(step).__name__} cannot give to the rows that it makes")
-
-
-def as_fold(data: Stepped, fold: Fold, labels: Labels) -> Fold:
-    """The steps' result as a fold, for our learners and Weka's. What was nominal stays so wherever it can."""
-    start = cpu_seconds()
-    y = labels.decode(data.y, "the resampled y")
-    if data.rows is not None:
-        result = replace(fold, train=fold.train[data.rows], y=y, weights=data.weights)
-        return replace(result, seconds=data.seconds + cpu_seconds() - start)
-    frames = [pd.DataFrame(X.toarray() if sparse.issparse(X) else X) for X in (data.train, data.test)]
-    train, cards, values = encode_frame(frames[0])
-    test = encode_frame(frames[1], values)[0]
-    if data.cards is not None:
-        both = np.vstack([train, test])
-        cards = np.where(((both == both.round()) & (both >= 0) & (both < data.cards)).all(axis=0), data.cards, 0)
-        values = tuple(tuple(map(str, range(card))) for card in cards)
-    if not len(cards):
-        raise InputError("the steps left no attribute to learn from")
-    names = tuple(f"x{column + 1}" for column in range(len(cards)))
-    seconds = data.seconds + cpu_seconds() - start
-    return Fold(train, test, cards.astype(np.int64), y, data.weights, names, values, fold.classes, seconds)

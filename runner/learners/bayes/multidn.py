@@ -1,77 +1,83 @@
 """MultiDN: a dependency network per class, with blankets reused from class to class."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from runner.learners.bayes.multinet import ClassRows, Multinet, rows_by_class
-from runner.networks.iamb import learn_blankets
-from runner.networks.independence import make_criterion
+from runner.datasets.table import Table
+from runner.learners.bayes.multinet import GAMEZ_2008, ClassRows, MultinetModel, NetworkLearner, rows_by_class
+from runner.learners.rules.zero_r import class_prior
 from runner.networks.tables import Tables
+from runner.schemes.declaration import option
 
 
-class MultiDN(Multinet):
-    """From Gámez, Mateo, Nielsen and Puerta, "Robust Classification using Mixtures of Dependency Networks".
+@dataclass
+class MultiDNModel(MultinetModel):
+    calls: int
+    """How often IAMB asked "does T depend on X given B?"."""
+    complexity: int
+    """The sum of |B| + 2 over those questions."""
+    by_class = ("prior", "blankets")
+    links = "Markov blanket"
 
-    Classes are learned from most rows to fewest, each attribute's blanket by IAMB. The tests and strategies are those
-    of the slides (PGM 2008). They state no ``alpha``, ``penalty``, ``df`` or smoothing; we smooth by Laplace's rule.
+    @property
+    def blankets(self) -> list[list[list[int]]]:
+        """``blankets[c][j]`` lists the positions of the attributes in the blanket of attribute j, in class c."""
+        return self.parents
 
-    Parameters
-    ----------
-    test : {"bic", "g2", "chi2"}
-        How dependence is judged: by the rise in BIC, or by a G² or χ² test.
-    reuse : {"none", "best_logl", "threshold_logl", "first", "intersection", "union"}
-        What IAMB starts from, among the blankets that the same attribute has in earlier classes.
-    alpha : float
-        The level of the G² and χ² tests.
-    penalty : float
-        BIC is the log-likelihood less ``penalty`` · (ln N / 2) · free parameters.
-    df : {"full", "adjusted"}
-        Whether the tests' degrees of freedom leave out empty rows and columns.
+    def details(self) -> dict[str, Any]:
+        return {"calls": self.calls, "complexity": self.complexity, "blankets": self.blankets}
 
-    Attributes
-    ----------
-    blankets_ : list
-        ``blankets_[c][j]`` lists the column numbers in the blanket of column j, in class ``classes_[c]``.
-    calls_ : int
-        How often IAMB asked "does T depend on X given B?".
-    complexity_ : int
-        The sum of |B| + 2 over those questions.
 
-    Examples
-    --------
+class MultiDN(NetworkLearner):
+    """A dependency network per class, in which each attribute is predicted from its Markov blanket.
+
+    Classes are learned from most rows to fewest, each attribute's blanket by IAMB. The tests and the ways of reuse are
+    those of Gámez et al. (2008), who state no ``alpha``, ``penalty``, ``df`` or smoothing; we smooth by Laplace's rule.
+    A fitted estimator has ``blankets_``, ``calls_`` and ``complexity_``.
+
+    >>> from runner import MultiDN
     >>> X = [["a", "a"], ["b", "b"]] * 10 + [["a", "b"], ["b", "a"]] * 10
     >>> model = MultiDN(reuse="first").fit(X, ["same"] * 20 + ["other"] * 20)
     >>> model.predict([["b", "b"]]).tolist(), model.blankets_[0]
     (['same'], [[1], [0]])
     """
 
-    def __init__(
-        self, test: str = "bic", reuse: str = "none", alpha: float = 0.05, penalty: float = 1.0, df: str = "full"
-    ) -> None:
-        self.test = test
-        self.reuse = reuse
-        self.alpha = alpha
-        self.penalty = penalty
-        self.df = df
+    kind = "multidn"
+    method = "MultiDN (Gámez et al., 2008)"
+    papers = (GAMEZ_2008,)
 
-    def fit_arrays(self, X: np.ndarray, cards: np.ndarray, y: np.ndarray, n_classes: int, weights: np.ndarray) -> None:
+    test: Literal["bic", "g2", "chi2"] = option("bic", "", "How dependence is judged: by BIC, or by a G² or χ² test.")
+    reuse: Literal["none", "best_logl", "threshold_logl", "first", "intersection", "union"] = option(
+        "none", "", "What the search for a blanket starts from, among that attribute's blankets in earlier classes."
+    )
+    alpha: float = option(0.05, "", "The level of the tests.", gt=0, lt=1, when={"test": ("g2", "chi2")})
+    penalty: float = option(
+        1.0, "", "BIC is the log-likelihood less this × (ln N / 2) × free parameters.", gt=0, when={"test": "bic"}
+    )
+    df: Literal["full", "adjusted"] = option(
+        "full", "", "Adjusted degrees of freedom leave out empty rows and columns.", when={"test": ("g2", "chi2")}
+    )
+
+    def learn(self, table: Table, seed: int) -> MultiDNModel:
+        from runner.networks.iamb import learn_blankets
+        from runner.networks.independence import make_criterion
+
         criterion = make_criterion(self.test, alpha=self.alpha, penalty=self.penalty, df=self.df)
-        classes = rows_by_class(X, cards, y, n_classes, weights)
+        classes = rows_by_class(table)
         learned: dict[int, _Network] = {}
-        self.calls_ = self.complexity_ = 0
-        for code in np.argsort(-np.bincount(y, weights, n_classes).round(9), kind="stable"):
+        all_calls = all_complexity = 0
+        for code in np.argsort(-np.bincount(table.y, table.weights, table.n_classes).round(9), kind="stable"):
             rows = classes[code]
             graph, calls, complexity = learn_blankets(rows.sample(), criterion, self._seeds([*learned.values()], rows))
             marginals = rows.tables() if self.reuse.endswith("logl") else None
             learned[code] = _Network(graph, rows.tables(graph), marginals)
-            self.calls_ += calls
-            self.complexity_ += complexity
-        self._keep((learned[code].tables for code in range(n_classes)), y, weights)
-        self.blankets_ = [tables.parents() for tables in self._tables]
-
-    def details(self) -> dict[str, Any]:
-        return {"calls": self.calls_, "complexity": self.complexity_, "blankets": self.blankets_}
+            all_calls += calls
+            all_complexity += complexity
+        tables = [learned[code].tables for code in range(table.n_classes)]
+        prior = class_prior(table.y, table.n_classes, table.weights)
+        return MultiDNModel(tables, prior, smoothing=1.0, calls=all_calls, complexity=all_complexity)
 
     def _seeds(self, earlier: list["_Network"], rows: ClassRows) -> np.ndarray | None:
         """``[target, member]``: where IAMB starts in the class that has these rows."""

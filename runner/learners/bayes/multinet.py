@@ -1,19 +1,27 @@
 """What the classifiers built on networks share: binned rows in, a log score per class out."""
 
-from abc import abstractmethod
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
-from runner.datasets.table import View
-from runner.learners.base import Classifier, Output
-from runner.learners.rules.zero_r import class_prior
-from runner.networks.counting import Sample, make_sample
+from runner.datasets.table import Table
+from runner.filters.views import View
+from runner.learners.base import VALUES_ONLY, Graph, Learner, Model, Output
 from runner.networks.tables import Tables, count_tables
 
+if TYPE_CHECKING:
+    from runner.networks.counting import Sample
+
+GAMEZ_2008 = (
+    "Gámez, J. A., Mateo, J. L., Nielsen, T. D. and Puerta, J. M. (2008). Robust classification using mixtures of "
+    "dependency networks. European Workshop on Probabilistic Graphical Models."
+)
 _CELLS_AT_ONCE = 1 << 18
+
+Parents = list[list[int]]
+"""For each attribute, the positions of its parents."""
 
 
 class ClassRows(NamedTuple):
@@ -23,54 +31,100 @@ class ClassRows(NamedTuple):
     cards: np.ndarray
     weights: np.ndarray
 
-    def sample(self) -> Sample:
-        return make_sample(*self)
+    def sample(self) -> "Sample":
+        from runner.networks.counting import make_sample
+
+        return make_sample(self.X, self.cards, self.weights)
 
     def tables(self, graph: np.ndarray | None = None) -> Tables:
-        return count_tables(*self, graph)
+        return count_tables(self.X, self.cards, self.weights, graph)
 
 
-def rows_by_class(
-    X: np.ndarray, cards: np.ndarray, y: np.ndarray, n_classes: int, weights: np.ndarray
-) -> list[ClassRows]:
-    """An entry for every declared class, also for one without rows."""
-    members = (np.flatnonzero((y == code) & (weights > 0)) for code in range(n_classes))
-    return [ClassRows(X[rows], cards, weights[rows]) for rows in members]
+def rows_by_class(table: Table) -> list[ClassRows]:
+    """The rows of every declared class, also of one that has none."""
+    members = (np.flatnonzero((table.y == code) & (table.weights > 0)) for code in range(table.n_classes))
+    return [ClassRows(table.X[rows], table.cards, table.weights[rows]) for rows in members]
 
 
-def sample_with_class(X: np.ndarray, cards: np.ndarray, y: np.ndarray, n_classes: int, weights: np.ndarray) -> Sample:
+def rows_with_class(table: Table) -> ClassRows:
     """All rows, with the class as the last attribute."""
-    return make_sample(np.column_stack([X, y]), np.append(cards, n_classes), weights)
+    return ClassRows(np.column_stack([table.X, table.y]), np.append(table.cards, table.n_classes), table.weights)
 
 
-class NetworkClassifier(Classifier):
+class NetworkLearner(Learner):
     """Numeric attributes get MDL bins, and missing values the mode."""
 
-    @property
+    depends_on = VALUES_ONLY
+
     def view(self) -> View:
         return "binned"
 
-    def predict_arrays(self, X: np.ndarray) -> Output:
+
+class NetworkModel(Model):
+    """A subclass gives the log scores and the networks."""
+
+    links = "parents"
+    """What the attributes that one depends on are called."""
+
+    def log_scores(self, X: np.ndarray) -> np.ndarray:
+        """Rows × classes: the log posterior, up to a constant per row."""
+        raise NotImplementedError
+
+    def networks(self) -> dict[str, Parents]:
+        """Each network by its title. A position after the last attribute is the class."""
+        raise NotImplementedError
+
+    def apply(self, X: np.ndarray) -> Output:
         step = max(1, _CELLS_AT_ONCE // max(1, X.shape[1]))
-        scores = np.concatenate([self._log_scores(X[start : start + step]) for start in range(0, len(X) or 1, step)])
+        scores = np.concatenate([self.log_scores(X[start : start + step]) for start in range(0, len(X) or 1, step)])
         # Classes that differ by rounding error alone are tied, and a tie goes to the first.
         best = scores.max(axis=1, keepdims=True)
-        return Output(softmax(np.where(scores > best - 1e-11, best, scores), axis=1))
+        odds = np.exp(np.where(scores > best - 1e-11, best, scores) - best)
+        return Output(odds / odds.sum(axis=1, keepdims=True))
 
-    @abstractmethod
-    def _log_scores(self, X: np.ndarray) -> np.ndarray:
-        """Rows × classes: the log posterior, up to a constant per row."""
+    def describe(self) -> str:
+        names, parts = self._node_names(), []
+        for title, network in self.networks().items():
+            lines = [f"  {names[j]}: {', '.join(names[k] for k in own)}" for j, own in enumerate(network) if own]
+            if alone := [names[j] for j, own in enumerate(network) if not own]:
+                lines.append(f"  With none: {', '.join(alone)}")
+            parts.append("\n".join([f"{title}. Each attribute and its {self.links}:", *lines]))
+        return "\n\n".join(parts)
+
+    def graphs(self) -> list[Graph]:
+        names = self._node_names()
+        return [
+            Graph(title, list(names[: len(network)]), [(k, j, "") for j, own in enumerate(network) for k in own])
+            for title, network in self.networks().items()
+        ]
+
+    def _node_names(self) -> Sequence[str]:
+        return (*self.header.names, self.header.target.name)
 
 
-class Multinet(NetworkClassifier):
+@dataclass
+class MultinetModel(NetworkModel):
     """A network per class: P(c | x) ∝ P(c) · Π P(x_i | the parents of i in class c)."""
 
-    def _keep(self, tables: Iterable[Tables], y: np.ndarray, weights: np.ndarray, smoothing: float = 1.0) -> None:
-        """End a fit with each class's tables. ``smoothing`` is added to every count, the classes' included."""
-        self._tables = list(tables)
-        self._smoothing = smoothing
-        self.prior_ = class_prior(y, len(self._tables), weights, smoothing)
+    tables: list[Tables]
+    prior: np.ndarray
+    smoothing: float
+    """Added to every count."""
+    by_class = ("prior", "parents")
 
-    def _log_scores(self, X: np.ndarray) -> np.ndarray:
-        likelihoods = [tables.log_probabilities(X, self._smoothing).sum(axis=1) for tables in self._tables]
-        return np.log(self.prior_) + np.column_stack(likelihoods)
+    @property
+    def parents(self) -> Any:
+        """``parents[c][j]`` lists the positions of attribute j's parents in class c."""
+        return [tables.parents() for tables in self.tables]
+
+    def log_scores(self, X: np.ndarray) -> np.ndarray:
+        likelihoods = [tables.log_probabilities(X, self.smoothing).sum(axis=1) for tables in self.tables]
+        return np.log(self.prior) + np.column_stack(likelihoods)
+
+    def networks(self) -> dict[str, Parents]:
+        return {
+            f"Class {name}": tables.parents() for name, tables in zip(self.header.classes, self.tables, strict=True)
+        }
+
+    def details(self) -> dict[str, Any]:
+        return {"parents": self.parents}

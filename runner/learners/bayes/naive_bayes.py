@@ -1,63 +1,93 @@
 """Naive Bayes with Weka's numbers."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
-from runner.datasets.table import View
+from runner.datasets.table import Table
+from runner.filters.views import View
 from runner.kernels import kernel
-from runner.learners.base import Classifier, Output
+from runner.learners.base import VALUES_ONLY, Learner, Model, Output
 from runner.learners.rules.zero_r import class_prior
+from runner.schemes.declaration import option
 
 _FLOOR = 1e-75
 _DEFAULT_PRECISION = 0.01
 
 
-class NaiveBayes(Classifier):
+@dataclass
+class NaiveBayesModel(Model):
+    prior: np.ndarray
+    offsets: np.ndarray
+    """Attribute j's values have the columns ``offsets[j]:offsets[j + 1]`` of `shares`."""
+    precisions: np.ndarray
+    lowest: np.ndarray
+    highest: np.ndarray
+    shares: np.ndarray
+    means: np.ndarray
+    deviations: np.ndarray
+    by_class = ("prior",)
+
+    def apply(self, X: np.ndarray) -> Output:
+        X = _finite(_as_floats(X), self.lowest, self.highest)
+        joint = _multiply(X, self.prior, self.offsets, self.precisions, self.shares, self.means, self.deviations)
+        return Output(joint / joint.sum(axis=1, keepdims=True))
+
+    def describe(self) -> str:
+        from tabulate import tabulate
+
+        rows = [["prior", *self.prior]]
+        for j, column in enumerate(self.view_header.predictors):
+            shares = self.shares[:, self.offsets[j] : self.offsets[j + 1]].T
+            rows += [[f"{column.name} = {value}", *share] for value, share in zip(column.values, shares, strict=True)]
+            if not column.values:
+                rows += [[f"{column.name}: mean", *self.means[:, j]], [f"{column.name}: sd", *self.deviations[:, j]]]
+        return tabulate(rows, ["", *self.header.classes], floatfmt=".4f")
+
+
+class NaiveBayes(Learner):
     """Attributes are independent given the class. Missing values are skipped, and every count starts at 1.
 
-    Parameters
-    ----------
-    discretize : bool
-        Give numeric attributes MDL bins (Weka's ``-D``). Otherwise they are normal within each class, at a precision
-        that is the mean gap between the attribute's distinct training values.
+    A numeric attribute is normal within each class, at a precision that is the mean gap between its distinct values.
 
-    Examples
-    --------
+    >>> from runner import NaiveBayes
     >>> NaiveBayes().fit([[1.0], [1.2], [3.0], [3.3]], ["low", "low", "high", "high"]).predict([[2.9]]).tolist()
     ['high']
     """
 
-    def __init__(self, discretize: bool = False) -> None:
-        self.discretize = discretize
+    kind = "naive_bayes"
+    method = "naive Bayes"
+    weka = "weka.classifiers.bayes.NaiveBayes"
+    weka_ignored = "-O"
+    depends_on = VALUES_ONLY
 
-    @property
+    discretize: bool = option(False, "-D", "Give numeric attributes MDL bins.")
+
     def view(self) -> View:
         return "binned_missing" if self.discretize else "raw"
 
-    def fit_arrays(self, X: np.ndarray, cards: np.ndarray, y: np.ndarray, n_classes: int, weights: np.ndarray) -> None:
-        X = self._as_floats(X)
+    def learn(self, table: Table, seed: int) -> NaiveBayesModel:
+        X, cards = _as_floats(table.X), table.cards
         numeric = X.T[cards == 0].copy(order="C")
         numeric.sort()
-        self.prior_ = class_prior(y, n_classes, weights)
-        self._offsets = np.concatenate([[0], np.cumsum(cards)])
+        offsets = np.concatenate([[0], np.cumsum(cards)])
         ranges = np.zeros((3, len(cards)))
         ranges[:, cards == 0] = _ranges(numeric)
-        self._precisions, self._lowest, self._highest = ranges
-        self._estimates = _estimate(self._finite(X), y, weights, n_classes, self._offsets, self._precisions)
+        precisions, lowest, highest = ranges
+        estimates = _estimate(_finite(X, lowest, highest), table.y, table.weights, table.n_classes, offsets, precisions)
+        prior = class_prior(table.y, table.n_classes, table.weights)
+        return NaiveBayesModel(prior, offsets, precisions, lowest, highest, *estimates)
 
-    def predict_arrays(self, X: np.ndarray) -> Output:
-        X = self._finite(self._as_floats(X))
-        joint = _multiply(X, self.prior_, self._offsets, self._precisions, *self._estimates)
-        return Output(joint / joint.sum(axis=1, keepdims=True))
 
-    def _as_floats(self, X: np.ndarray) -> np.ndarray:
-        return np.where(X < 0, np.nan, X) if self.discretize else X
+def _as_floats(X: np.ndarray) -> np.ndarray:
+    return np.where(X < 0, np.nan, X) if X.dtype.kind == "i" else X
 
-    def _finite(self, X: np.ndarray) -> np.ndarray:
-        """An infinite value becomes the nearest finite one of the training rows."""
-        infinite = np.isinf(X)
-        return np.where(infinite, np.clip(X, self._lowest, self._highest), X) if infinite.any() else X
+
+def _finite(X: np.ndarray, lowest: np.ndarray, highest: np.ndarray) -> np.ndarray:
+    """Replace an infinite value by the nearest finite one of the training rows."""
+    infinite = np.isinf(X)
+    return np.where(infinite, np.clip(X, lowest, highest), X) if infinite.any() else X
 
 
 @kernel

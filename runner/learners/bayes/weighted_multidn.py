@@ -1,18 +1,15 @@
 """MultiDN with learned weights on its local models."""
 
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_softmax
 
-from runner.learners.bayes.multinet import NetworkClassifier, rows_by_class
+from runner.datasets.table import Table
+from runner.learners.bayes.multinet import GAMEZ_2008, NetworkLearner, NetworkModel, Parents, rows_by_class
 from runner.learners.rules.zero_r import class_prior
-from runner.networks.iamb import learn_blankets
-from runner.networks.independence import make_criterion
 from runner.networks.tables import Tables
 
-_CRITERIA = (make_criterion("bic"), make_criterion("g2", df="adjusted"))
 _PRIOR_STRENGTH = 4.0
 _START = 0.2
 _RIDGE = 5.0
@@ -20,59 +17,7 @@ MOST_FEATURES = 40_000_000
 """Rows × classes × local models held while the weights are fitted. Beyond it, they are fitted on a sample of rows."""
 
 
-class WeightedMultiDN(NetworkClassifier):
-    """Our extension of MultiDN, whose product of conditionals counts correlated evidence more than once.
-
-    Each class and attribute has three local models: the Laplace marginal, the BIC blanket and the G² blanket, the last
-    two smoothed toward the marginal with prior strength 4. A class's score is its log prior, a bias, and a weighted sum
-    of the models' log-probabilities. Weights and biases minimise the negative conditional log-likelihood of
-    leave-one-out predictions, plus 5 · (‖weights - 0.2‖² + ‖biases‖²).
-
-    These constants were chosen on the 28 shipped UCI datasets, so results on those are optimistic.
-
-    Attributes
-    ----------
-    weights_ : ndarray of shape (3, attributes)
-        The weights of the marginal, BIC and G² models, shared by the classes.
-    biases_ : ndarray of shape (classes,)
-
-    Examples
-    --------
-    >>> X = [["a", "a"], ["b", "b"]] * 10 + [["a", "b"], ["b", "a"]] * 10
-    >>> WeightedMultiDN().fit(X, ["same"] * 20 + ["other"] * 20).predict([["b", "a"]]).tolist()
-    ['other']
-    """
-
-    def fit_arrays(self, X: np.ndarray, cards: np.ndarray, y: np.ndarray, n_classes: int, weights: np.ndarray) -> None:
-        self._models = []
-        for rows in rows_by_class(X, cards, y, n_classes, weights):
-            sample = rows.sample()
-            blankets = [rows.tables(learn_blankets(sample, criterion).graph) for criterion in _CRITERIA]
-            self._models.append(_LocalModels(rows.tables(), blankets))
-        self.prior_ = class_prior(y, n_classes, weights)
-
-        n_models = (1 + len(_CRITERIA)) * len(cards)
-        most_rows = max(1, MOST_FEATURES // max(1, n_classes * n_models))
-        kept = np.flatnonzero(weights)
-        if len(kept) > most_rows:
-            kept = np.sort(np.random.default_rng(0).choice(kept, most_rows, replace=False))
-        X, y, weights = X[kept], y[kept], weights[kept]
-        features = np.empty((n_classes, len(X), n_models))
-        for code, models in enumerate(self._models):
-            # A row of weight 3 stands for three rows, of which one is left out.
-            features[code] = models.log_probabilities(X, left_out=(np.minimum(weights, 1) * (y == code))[:, None])
-        fitted, self.biases_ = _fit_weights(features, np.log(self.prior_), y, weights)
-        self.weights_ = fitted.reshape(1 + len(_CRITERIA), len(cards))
-
-    def details(self) -> dict[str, Any]:
-        return {"weights": self.weights_.round(4).tolist()}
-
-    def _log_scores(self, X: np.ndarray) -> np.ndarray:
-        sums = [(models.log_probabilities(X) * self.weights_.ravel()).sum(axis=1) for models in self._models]
-        return np.log(self.prior_) + self.biases_ + np.column_stack(sums)
-
-
-class _LocalModels(NamedTuple):
+class LocalModels(NamedTuple):
     """The tables of one class."""
 
     marginals: Tables
@@ -89,10 +34,89 @@ class _LocalModels(NamedTuple):
         return np.log(np.hstack(probabilities))
 
 
+@dataclass
+class WeightedMultiDNModel(NetworkModel):
+    models: list[LocalModels]
+    prior: np.ndarray
+    weights: np.ndarray
+    """3 × attributes: the weights of the marginal, BIC and G² models, shared by the classes."""
+    biases: np.ndarray
+    by_class = ("prior", "biases")
+    links = "Markov blanket, by BIC or G²"
+
+    def log_scores(self, X: np.ndarray) -> np.ndarray:
+        sums = [(models.log_probabilities(X) * self.weights.ravel()).sum(axis=1) for models in self.models]
+        return np.log(self.prior) + self.biases + np.column_stack(sums)
+
+    def networks(self) -> dict[str, Parents]:
+        return {
+            f"Class {name}": [sorted({*a, *b}) for a, b in zip(*(each.parents() for each in own.blankets), strict=True)]
+            for name, own in zip(self.header.classes, self.models, strict=True)
+        }
+
+    def details(self) -> dict[str, Any]:
+        return {"weights": self.weights.round(4).tolist()}
+
+
+class WeightedMultiDN(NetworkLearner):
+    """MultiDN with learned weights, as its product of conditionals counts correlated evidence more than once.
+
+    Each class and attribute has three local models: the Laplace marginal, the BIC blanket and the G² blanket, the last
+    two smoothed toward the marginal with prior strength 4. A class's score is its log prior, a bias, and a weighted sum
+    of the models' log-probabilities. Weights and biases minimise the negative conditional log-likelihood of
+    leave-one-out predictions, plus 5 · (‖weights - 0.2‖² + ‖biases‖²).
+
+    These constants were chosen on the 28 shipped UCI datasets, so results on those are optimistic. A fitted estimator
+    has ``weights_`` and ``biases_``.
+
+    >>> from runner import WeightedMultiDN
+    >>> X = [["a", "a"], ["b", "b"]] * 10 + [["a", "b"], ["b", "a"]] * 10
+    >>> WeightedMultiDN().fit(X, ["same"] * 20 + ["other"] * 20).predict([["b", "a"]]).tolist()
+    ['other']
+    """
+
+    kind = "weighted_multidn"
+    method = "a weighted form of MultiDN (Gámez et al., 2008)"
+    caveat = (
+        "The weighted MultiDN is arff-runner's own extension; its settings were chosen on the 28 UCI datasets that "
+        "come with it, so its scores on those are optimistic."
+    )
+    papers = (GAMEZ_2008,)
+
+    def learn(self, table: Table, seed: int) -> WeightedMultiDNModel:
+        from runner.networks.iamb import learn_blankets
+        from runner.networks.independence import make_criterion
+
+        criteria = (make_criterion("bic"), make_criterion("g2", df="adjusted"))
+        all_models = []
+        for rows in rows_by_class(table):
+            sample = rows.sample()
+            blankets = [rows.tables(learn_blankets(sample, criterion).graph) for criterion in criteria]
+            all_models.append(LocalModels(rows.tables(), blankets))
+        prior = class_prior(table.y, table.n_classes, table.weights)
+
+        shape = 1 + len(criteria), len(table.cards)
+        n_models = shape[0] * shape[1]
+        most_rows = max(1, MOST_FEATURES // max(1, table.n_classes * n_models))
+        kept = np.flatnonzero(table.weights)
+        if len(kept) > most_rows:
+            kept = np.sort(np.random.default_rng(0).choice(kept, most_rows, replace=False))
+        X, y, weights = table.X[kept], table.y[kept], table.weights[kept]
+        features = np.empty((table.n_classes, len(X), n_models))
+        for code, models in enumerate(all_models):
+            # A row of weight 3 stands for three rows, of which one is left out.
+            features[code] = models.log_probabilities(X, left_out=(np.minimum(weights, 1) * (y == code))[:, None])
+        fitted, biases = _fit_weights(features, np.log(prior), y, weights)
+        return WeightedMultiDNModel(all_models, prior, fitted.reshape(shape), biases)
+
+
 def _fit_weights(
     features: np.ndarray, log_prior: np.ndarray, y: np.ndarray, row_weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The weights and biases, for classes × rows × local models of log-probabilities, which are overwritten."""
+    from scipy.optimize import minimize
+    from scipy.special import log_softmax
+
     n_classes, n_rows, n_models = features.shape
     rows = np.arange(n_rows)
     features -= features[y, rows]  # Changes no posterior, and makes the true class's terms 0.

@@ -1,91 +1,117 @@
 """A multilayer perceptron that is set up and trained as Weka's is."""
 
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from runner.datasets.table import View
-from runner.filters.views import fit_encoder
+from runner.datasets.table import Table
+from runner.errors import InputError
+from runner.filters.views import NumberEncoder, fit_encoder
 from runner.kernels import kernel
-from runner.learners.base import Classifier, Output
+from runner.learners.base import VALUES_ONLY, Learner, Model, Output
 from runner.resampling.java_random import JavaRandom
+from runner.schemes.declaration import Scheme, WekaOptions, option
+from runner.schemes.lines import bind_options
 
 
-class MLP(Classifier):
-    """Sigmoid units, trained row by row on squared error with momentum (Rumelhart, Hinton and Williams, 1986).
+@dataclass
+class MLPModel(Model):
+    scaler: NumberEncoder
+    varies: np.ndarray
+    """Whether each input has more than one value in the training rows."""
+    layers: list[np.ndarray]
+    """Each layer's weights, with a line of biases and then a line per input, and a column per unit."""
+
+    def inputs(self, X: np.ndarray) -> np.ndarray:
+        return np.where(self.varies & ~np.isnan(X)[:, self.scaler.sources], 2 * self.scaler.transform(X) - 1, 0.0)
+
+    def apply(self, X: np.ndarray) -> Output:
+        values = self.inputs(X)
+        for layer in self.layers:
+            values = 1 / (1 + np.exp(np.minimum(-(layer[0] + values @ layer[1:]), 700)))
+        return Output(values / values.sum(axis=1, keepdims=True))
+
+    def describe(self) -> str:
+        from tabulate import tabulate
+
+        inputs, parts = self.scaler.header(self.header).names, []
+        for depth, layer in enumerate(self.layers, 1):
+            hidden = tuple(f"unit {depth}.{unit + 1}" for unit in range(layer.shape[1]))
+            units = self.header.classes if depth == len(self.layers) else hidden
+            rows = [[name, *weights] for name, weights in zip(("(bias)", *inputs), layer, strict=True)]
+            parts.append(tabulate(rows, [f"Layer {depth}", *units], floatfmt=".4f"))
+            inputs = units
+        return "\n\n".join(parts)
+
+
+class MLP(Learner):
+    """A multilayer perceptron: sigmoid units, trained row by row on squared error with momentum.
 
     Nominal attributes become 0/1 columns, every input's training range is mapped to [-1, 1], and a missing value is 0.
     A seed gives the row order and starting weights that it gives in Weka's MultilayerPerceptron, and so the same
     network up to rounding, which large steps can amplify. An input that is constant in training is 0 in every row.
+    A fitted estimator has ``layers_``.
 
-    Parameters
-    ----------
-    hidden : str, default "a"
-        The hidden layers' sizes, separated by commas (Weka's ``-H``). "i" is the number of inputs, "o" the number of
-        classes, "t" their sum and "a" half of it.
-    learning_rate : float, default 0.3
-        The step size, which a row's weight multiplies (``-L``).
-    momentum : float, default 0.2
-        The share of each step that is repeated in the next (``-M``).
-    epochs : int, default 500
-        Passes over the training rows (``-N``).
-    random_state : int, optional
-        The seed (``-S``); None is 0, Weka's default.
-
-    Attributes
-    ----------
-    layers_ : list of arrays
-        Each layer's weights, with a line of biases and then a line per input, and a column per unit.
-
-    Examples
-    --------
+    >>> from runner import MLP
     >>> corners = [[0, 0], [0, 1], [1, 0], [1, 1]]
     >>> MLP(hidden="4", epochs=2000).fit(corners, [0, 1, 1, 0]).predict(corners).tolist()
     [0, 1, 1, 0]
     """
 
-    def __init__(
-        self,
-        hidden: str = "a",
-        learning_rate: float = 0.3,
-        momentum: float = 0.2,
-        epochs: int = 500,
-        random_state: int | None = None,
-    ) -> None:
-        self.hidden = hidden
-        self.learning_rate = learning_rate
-        self.momentum = momentum
-        self.epochs = epochs
-        self.random_state = random_state
+    kind = "mlp"
+    method = "a multilayer perceptron (Rumelhart et al., 1986)"
+    papers = (
+        "Rumelhart, D. E., Hinton, G. E. and Williams, R. J. (1986). Learning representations by back-propagating "
+        "errors. Nature 323, 533–536.",
+    )
+    weka = "weka.classifiers.functions.MultilayerPerceptron -L 0.3 -M 0.2 -N 500 -V 0 -S 0 -E 20 -H a"
+    weka_ignored = "-C -resume -E -A"
+    depends_on = VALUES_ONLY
+    seed_setting = "random_state"
 
-    @property
-    def view(self) -> View:
-        return "raw"  # the scaled view has already replaced the missing values
+    hidden: str = option(
+        "a",
+        "-H",
+        'The hidden layers\' sizes, with commas between. "i" is the number of inputs, "o" the number of classes, '
+        '"t" their sum and "a" half of it.',
+        pattern=r"^\s*([aiot]|[1-9]\d*)(\s*,\s*([aiot]|[1-9]\d*))*\s*$",
+        read=lambda text: text.replace(" ", ""),
+        write=lambda sizes: ", ".join(sizes.replace(" ", "").split(",")),
+    )
+    learning_rate: float = option(0.3, "-L", "The step size, times the row's weight.", gt=0)
+    momentum: float = option(0.2, "-M", "The share of each step that is repeated in the next.", ge=0, le=1)
+    epochs: int = option(500, "-N", "Passes over the training rows.", gt=0)
+    random_state: int | None = option(
+        None, "-S", "The seed. Without one, each fit of a run has its own, and Python's `fit` uses 0.", ge=0
+    )
 
-    def fit_arrays(self, X: np.ndarray, cards: np.ndarray, y: np.ndarray, n_classes: int, weights: np.ndarray) -> None:
-        self._scaler = fit_encoder("scaled", X, cards, y, n_classes, np.ones(len(y)))
-        self._source = np.repeat(np.arange(len(cards)), np.where(cards > 2, cards, 1))
-        self._varies = self._scaler.transform(X).any(axis=0)
-        inputs = self._inputs(X)
+    @classmethod
+    def from_weka(cls, options: WekaOptions) -> Scheme:
+        learner = bind_options(cls, options)
+        if learner.learning_rate > 1:
+            raise InputError("MultilayerPerceptron -L is at most 1; for a larger value, Weka silently uses 0.3")
+        return learner
+
+    def to_weka(self) -> WekaOptions | None:
+        return super().to_weka() if self.learning_rate <= 1 and self.random_state is not None else None
+
+    def learn(self, table: Table, seed: int) -> MLPModel:
+        X, y, n_classes = table.X, table.y, table.n_classes
+        scaler = fit_encoder("scaled", X, table.cards, y, n_classes, np.ones(len(y)))
+        assert isinstance(scaler, NumberEncoder)
+        model = MLPModel(scaler, varies=scaler.transform(X).any(axis=0), layers=[])
+        inputs = model.inputs(X)
 
         n_inputs = inputs.shape[1]
         named = {"i": n_inputs, "o": n_classes, "t": n_inputs + n_classes, "a": (n_inputs + n_classes) // 2}
         hidden = [named[word] if word in named else int(word) for word in map(str.strip, self.hidden.split(","))]
-        random = JavaRandom(self.random_state or 0)
+        random = JavaRandom(seed if self.random_state is None else self.random_state)
         order = random.shuffled(np.arange(len(y)))
         layers = _starting_weights([n_inputs, *hidden, n_classes], random)
-        self.layers_ = train(
-            layers, inputs[order], y[order], self.learning_rate * weights[order], self.momentum, self.epochs
-        )
-
-    def predict_arrays(self, X: np.ndarray) -> Output:
-        values = self._inputs(X)
-        for layer in self.layers_:
-            values = 1 / (1 + np.exp(np.minimum(-(layer[0] + values @ layer[1:]), 700)))
-        return Output(values / values.sum(axis=1, keepdims=True))
-
-    def _inputs(self, X: np.ndarray) -> np.ndarray:
-        return np.where(self._varies & ~np.isnan(X)[:, self._source], 2 * self._scaler.transform(X) - 1, 0.0)
+        rates = self.learning_rate * table.weights[order]
+        model.layers = train(layers, inputs[order], y[order], rates, self.momentum, self.epochs)
+        return model
 
 
 def _starting_weights(sizes: list[int], random: JavaRandom) -> list[np.ndarray]:

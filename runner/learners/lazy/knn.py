@@ -1,73 +1,109 @@
 """Nearest neighbours with Weka's distance for mixed and missing values."""
 
+from dataclasses import dataclass
+from typing import Literal
+
 import numpy as np
 
-from runner.datasets.table import View
+from runner.datasets.table import Table
 from runner.kernels import kernel
-from runner.learners.base import Classifier, Output
+from runner.learners.base import VALUES_ONLY, Learner, Model, Output
+from runner.schemes.declaration import Scheme, WekaOptions, option
+from runner.schemes.lines import bind_options, read_part
+from runner.schemes.words import join_options
 
 BLOCK = 512
 """Training rows compared at a time: their distances stay in the processor's first cache."""
 
 
-class KNN(Classifier):
-    """The k nearest training rows vote (Aha, Kibler and Albert, 1991), as in Weka's IBk.
+@dataclass
+class KNNModel(Model):
+    numeric: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    blocks: np.ndarray
+    y: np.ndarray
+    weights: np.ndarray
+
+    def apply(self, X: np.ndarray) -> Output:
+        votes = np.full((len(X), len(self.header.classes)), 1 / max(len(self.y), 1))
+        k, inverse = min(self.learner.k, max(len(self.y), 1)), self.learner.weighting == "inverse"
+        # Copies, because a model that joblib has mapped from disk is read-only.
+        blocks, numeric, y, weights = (
+            np.require(array, requirements="W") for array in (self.blocks, self.numeric, self.y, self.weights)
+        )
+        _vote(blocks, numeric, y, weights, _scale(X, numeric, self.low, self.high), k, inverse, votes)
+        return Output(votes / votes.sum(axis=1, keepdims=True))
+
+    def describe(self) -> str:
+        return f"The {self.learner.k} nearest of {len(self.y):,} stored training rows decide."
+
+
+class EuclideanDistance(Scheme):
+    weka = "weka.core.EuclideanDistance -R first-last"
+
+
+class LinearSearch(Scheme):
+    """What follows ``-A`` in a line of Weka's IBk."""
+
+    weka = f'weka.core.neighboursearch.LinearNNSearch -A "{EuclideanDistance.weka}"'
+    weka_ignored = "-P"
+    distance: EuclideanDistance = option(EuclideanDistance(), "-A", "The distance.")
+
+
+class KNN(Learner):
+    """The k nearest training rows vote, as in Weka's IBk.
 
     The distance is Euclidean. Numeric attributes are scaled by their training range, and nominal values differ by 0
     or 1. A missing value is as far away as it could be. Every row tied with the k-th neighbour votes too, and a vote
     is multiplied by its row's weight. Unlike IBk, test rows never widen the ranges, so no prediction depends on
     which other rows are tested.
 
-    Parameters
-    ----------
-    k : int, default 1
-        The number of neighbours (IBk's ``-K``).
-    weighting : {"none", "inverse"}, default "none"
-        "inverse" divides each vote by its distance (``-I``).
-
-    Examples
-    --------
+    >>> from runner import KNN
     >>> KNN(k=3).fit([[0], [1], [2], [8], [9]], list("aaabb")).predict([[3], [7]]).tolist()
     ['a', 'b']
     """
 
-    def __init__(self, k: int = 1, weighting: str = "none") -> None:
-        self.k = k
-        self.weighting = weighting
+    kind = "knn"
+    method = "nearest neighbours (Aha et al., 1991)"
+    papers = (
+        "Aha, D. W., Kibler, D. and Albert, M. K. (1991). Instance-based learning algorithms. Machine Learning 6, 37–66.",
+    )
+    always_described = ("k",)
+    weka = f"weka.classifiers.lazy.IBk -K 1 -W 0 [-I] {join_options(['-A', LinearSearch.weka])}"
+    weka_ignored = "-E"
+    depends_on = VALUES_ONLY
 
-    @property
-    def view(self) -> View:
-        return "raw"
+    k: int = option(1, "-K", "The number of neighbours.", gt=0)
+    weighting: Literal["none", "inverse"] = option(
+        "none", {"-I": "inverse"}, '"inverse" divides each vote by its distance.'
+    )
 
-    def fit_arrays(self, X: np.ndarray, cards: np.ndarray, y: np.ndarray, n_classes: int, weights: np.ndarray) -> None:
-        self._numeric = cards == 0
-        values = X[:, self._numeric]
-        self._low = values.min(axis=0, where=np.isfinite(values), initial=np.inf)
-        self._high = values.max(axis=0, where=np.isfinite(values), initial=-np.inf)
-        self._blocks = _in_blocks(self._scale(X))
-        self._y, self._weights, self._n_classes = y.copy(), weights.copy(), n_classes
+    @classmethod
+    def from_weka(cls, options: WekaOptions) -> Scheme:
+        read_part(options, "-A", LinearSearch, LinearSearch())
+        return bind_options(cls, options)
 
-    def predict_arrays(self, X: np.ndarray) -> Output:
-        votes = np.full((len(X), self._n_classes), 1 / max(len(self._y), 1))
-        k, inverse = int(min(self.k, max(len(self._y), 1))), self.weighting == "inverse"
-        # Copies, because a model that joblib has mapped from disk is read-only.
-        blocks, numeric, y, weights = (
-            np.require(array, requirements="W") for array in (self._blocks, self._numeric, self._y, self._weights)
-        )
-        _vote(blocks, numeric, y, weights, self._scale(X), k, inverse, votes)
-        return Output(votes / votes.sum(axis=1, keepdims=True))
+    def learn(self, table: Table, seed: int) -> KNNModel:
+        numeric = table.cards == 0
+        values = table.X[:, numeric]
+        low = values.min(axis=0, where=np.isfinite(values), initial=np.inf)
+        high = values.max(axis=0, where=np.isfinite(values), initial=-np.inf)
+        blocks = _in_blocks(_scale(table.X, numeric, low, high))
+        return KNNModel(numeric, low, high, blocks, table.y.copy(), table.weights.copy())
 
-    def _scale(self, X: np.ndarray) -> np.ndarray:
-        """Map each numeric attribute's training range to [0, 1], or all its values to 0 if it has no range.
 
-        An infinite value becomes the nearer end of the range.
-        """
-        spread = self._high > self._low
-        low, high = np.where(spread, self._low, 0) / 2, np.where(spread, self._high, 1) / 2  # halves never overflow
-        values = X[:, self._numeric]
-        scaled = X.copy()
-        scaled[:, self._numeric] = np.where(np.isinf(values), values > 0, (values / 2 - low) / (high - low)) * spread
-        return scaled
+def _scale(X: np.ndarray, numeric: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """Map each numeric attribute's training range to [0, 1], or all its values to 0 if it has no range.
+
+    An infinite value becomes the nearer end of the range.
+    """
+    spread = high > low
+    low, high = np.where(spread, low, 0) / 2, np.where(spread, high, 1) / 2  # halves never overflow
+    values = X[:, numeric]
+    scaled = X.copy()
+    scaled[:, numeric] = np.where(np.isinf(values), values > 0, (values / 2 - low) / (high - low)) * spread
+    return scaled
 
 
 def _in_blocks(X: np.ndarray) -> np.ndarray:

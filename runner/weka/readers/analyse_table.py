@@ -4,7 +4,7 @@ import re
 
 from runner import metrics
 from runner.errors import InputError
-from runner.schemes.lines import split_scheme
+from runner.schemes.short_lines import split_scheme
 from runner.schemes.words import join_options
 from runner.settings import ReportOptions
 from runner.study import DatasetInfo, Fit, Study

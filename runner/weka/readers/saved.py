@@ -12,10 +12,11 @@ from runner.datasets.sources.file_names import stem
 from runner.datasets.text import decode, read_bytes
 from runner.datasets.xml_scan import scan_xml
 from runner.errors import InputError
-from runner.schemes.lines import normalise, parse_scheme
+from runner.learners.base import Learner
+from runner.schemes.lines import read_line
+from runner.schemes.short_lines import line_title, normalise
 from runner.schemes.words import join_options, number_or_text
 from runner.settings import DEFAULT_LIMITS
-from runner.weka.learners import line_title
 from runner.words import unused_name
 
 JAVA_MAGIC = b"\xac\xed\x00\x05"
@@ -134,7 +135,7 @@ def _learners(lines: list[str]) -> list[str]:
         names.append(unused_name(title if is_telling else short, names))
         keys, remark = {"name": names[-1], "weka": line}, ""
         try:
-            parse_scheme(line)
+            read_line(line, Learner)
         except InputError as error:
             keys["jar"] = "weka.jar"
             remark = _comment(f"Note: {str(error).partition(';')[0]}. To run it in Weka, point jar to your weka.jar.")
