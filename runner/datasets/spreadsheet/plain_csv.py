@@ -13,6 +13,8 @@ from runner.datasets.spreadsheet.layout import MISSING_WORDS
 from runner.datasets.spreadsheet.numbers import NumberReader, has_comma_numbers, plain_numbers
 from runner.datasets.spreadsheet.sheet import Cells, Sheet
 
+_NOT_TEXT_TO_PANDAS = {"true", "false", "nan", "inf", "infinity"}
+
 
 def read_plain(text: str, head: Sheet, decimal: str | None, as_text: Collection[str]) -> Sheet | None:
     """The whole table, of which ``head`` has the first rows; or None if some line needs a closer look.
@@ -87,8 +89,12 @@ def _read(body: bytes, head: Sheet, numeric: dict[str, set[str]]) -> Sheet | Non
 
 
 def _text_dtype(first_cells: Cells) -> str:
-    """Labels that recur are read fastest as categories, and other text as objects."""
-    return "category" if len(first_cells.texts) < len(first_cells.codes) / 2 else "object"
+    """Labels that recur are read fastest as categories, and other text as objects.
+
+    Without a word among them, pandas would turn the categories into numbers or truth values.
+    """
+    words = {cell.lower() for cell in first_cells.texts if cell[:1].isalpha()} - _NOT_TEXT_TO_PANDAS
+    return "category" if words and len(first_cells.texts) < len(first_cells.codes) / 2 else "object"
 
 
 def _trimmed(column: pd.Series) -> Cells:

@@ -39,3 +39,8 @@ def test_pandas_reads_what_the_row_by_row_reader_does(read, monkeypatch, seed):
     assert seed % 3 or used[0].decimal == "."
     monkeypatch.setattr(reader, "HEAD_ROWS", 10**6)
     assert quick == outcome(read, text, keys)
+
+
+@pytest.mark.parametrize("labels", [("0", "1"), ("01", "02"), ("True", "False")])
+def test_a_long_file_keeps_labels_that_look_like_numbers_or_truth_values(read, labels):
+    assert read("x,class\n" + "".join(f"{i}.5,{labels[i % 2]}\n" for i in range(400))).y.tolist() == [*labels] * 200
