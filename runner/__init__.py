@@ -27,9 +27,7 @@ def __getattr__(name: str) -> Any:
     if name == "__all__":
         return [*_EXPORTS, *_kinds()]
     if name[0].isupper() and (kind := _kinds().get(name.removesuffix("Regressor"))):
-        from runner.learners.estimators import estimator_class
-
-        return estimator_class(kind, name.endswith("Regressor"))
+        return import_module("runner.learners.estimators").estimator_class(kind, name.endswith("Regressor"))
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

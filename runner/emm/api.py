@@ -11,8 +11,8 @@ from scipy import sparse
 
 from runner.cores import count_jobs
 from runner.datasets.dataset import Attribute, Dataset
+from runner.datasets.frames import encode_frame, to_frame
 from runner.datasets.spec import DatasetSpec
-from runner.datasets.to_table import encode_frame, to_frame
 from runner.emm import tasks
 from runner.emm.data import MiningData, encode_descriptors, holds_codes, prepare_mining
 from runner.emm.descriptions import parse

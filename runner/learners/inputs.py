@@ -102,13 +102,15 @@ def find_columns(wanted: list[str], given: list[str], optional: list[str]) -> di
     alike: dict[str, list[str]] = {}
     for name in given:
         alike.setdefault(name.strip().casefold(), []).append(name)
-    found, taken = {}, set(wanted)
+    found: dict[str, str] = {}
+    taken = set(wanted)
     for name in wanted:
         candidates = alike.get(name.strip().casefold(), [])
         matches = [one for one in candidates if one == name] or [one for one in candidates if one not in taken]
         if len(matches) > 1:
             raise InputError(f'{len(matches)} columns could be "{name}"; keep one')
-        found |= dict.fromkeys([name], matches[0]) if matches else {}
+        if matches:
+            found[name] = matches[0]
     if absent := [name for name in wanted if name not in found and name not in optional]:
         hint = suggest(absent[0], [name for name in given if name not in taken])
         raise InputError(

@@ -197,6 +197,7 @@ class _Reader:
         if module.startswith(_RUNS_CODE):
             self._require_trust()
         fields = {key: self.decode(item) for key, item in content["fields"].items()}
+        made: Any
         if issubclass(declared, Settings):
             made = declared.model_construct(**fields)
         elif issubclass(declared, tuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -110,7 +110,7 @@ class MultinetModel(NetworkModel):
     prior: np.ndarray
     smoothing: float
     """Added to every count."""
-    by_class = ("prior", "parents")
+    by_class: ClassVar[tuple[str, ...]] = ("prior", "parents")
 
     @property
     def parents(self) -> Any:

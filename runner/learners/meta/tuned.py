@@ -84,7 +84,8 @@ class Tuned(Learner):
     def settings(self, changed_only: bool = False) -> dict[str, Any]:
         """The first candidate's settings, with all the values to choose among in place of its own."""
         among = {key: list({show(p[key]): p[key] for p in self.points if key in p}.values()) for key in self.points[0]}
-        settings = self.candidates[0].settings() | {"select": self.metric or "accuracy", "inner_folds": self.folds}
+        settings: dict[str, Any] = self.candidates[0].settings()
+        settings |= {"select": self.metric or "accuracy", "inner_folds": self.folds}
         if "params" in settings:
             settings["params"] = {key: value for key, value in settings["params"].items() if key not in among}
         if "steps" in settings:
