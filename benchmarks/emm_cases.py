@@ -10,15 +10,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-N_TARGETS = 5
 STRONG = np.log(4)  # between binary targets, an odds ratio of 16: each equals the one before in 80% of rows
-CHAIN = {(a, a + 1): STRONG for a in range(N_TARGETS - 1)}
+CHAIN = {(a, a + 1): STRONG for a in range(4)}
 
 
 class Case(NamedTuple):
     rows: int
     shift: str = "none"
     changed: dict | None = None  # the strengths of the links that differ where x0 <= 0.375
+    targets: int = 5  # the first so many of the chain
     values: int = 2
     rarity: float = 0.0  # taken off the log odds of every value but the first
     missing: float = 0.0  # the share of descriptors' values that are blanked
@@ -33,27 +33,32 @@ SHIFTS = {
     "several": lambda x: 0.8 * ((x.x0 > 0.45) & (x.x1 < 0.6)) + 1.2 * (x.x2 - 0.5) * x.x3 - 0.6 * (x.kind == "a"),
 }
 ALL_CUT, TWO_CUT = dict.fromkeys(CHAIN, 0.0), {(0, 1): 0.0, (2, 3): 0.0}
-CASES = {
+MAIN_CASES = {
     "noise, 400": Case(400),
     "noise, 3000": Case(3000),
+    "four links lost, 400": Case(400, changed=ALL_CUT),
+    "four links lost, step shift, 400": Case(400, "step", ALL_CUT),
+    "two links lost, step shift, 600": Case(600, "step", TWO_CUT),
     "step shift, 400": Case(400, "step"),
     "step shift, 3000": Case(3000, "step"),
     "smooth shift, 400": Case(400, "smooth"),
     "smooth shift, 3000": Case(3000, "smooth"),
+}
+CASES = MAIN_CASES | {
     "several shifts, 10% missing, 3000": Case(3000, "several", missing=0.1),
     "three values, several shifts, 1000": Case(1000, "several", values=3),
     "rare targets, step shift, 1000": Case(1000, "step", rarity=1.0),
+    "two targets, smooth shift, 400": Case(400, "smooth", targets=2),
     "20 targets, smooth shift, 400": Case(400, "smooth", bystanders=15),
     "groups of 10, 600": Case(600, group_size=10),
-    "four links lost, 400": Case(400, changed=ALL_CUT),
-    "four links lost, step shift, 400": Case(400, "step", ALL_CUT),
-    "two links lost, step shift, 600": Case(600, "step", TWO_CUT),
     "one link reversed, 400": Case(400, changed={(1, 2): -STRONG}),
     "one link gained, 1000": Case(1000, changed={(0, 4): STRONG}),
     "one link stronger, 3000": Case(3000, changed={(1, 2): 1.6 * STRONG}),
     "three values, two links lost, 600": Case(600, changed=TWO_CUT, values=3),
+    "two targets, link lost, 400": Case(400, changed=ALL_CUT, targets=2),
     "20 targets, two links lost, 600": Case(600, changed=TWO_CUT, bystanders=15),
     "groups of 10, four links lost, 600": Case(600, changed=ALL_CUT, group_size=10),
+    "groups of 30, four links lost, 600": Case(600, changed=ALL_CUT, group_size=30),
 }
 
 
@@ -71,9 +76,9 @@ def generate(case, seed):
     def of_group(spread):
         return random.normal(0, spread, n_groups)[groups] if case.group_size > 1 else 0
 
-    states = np.array(list(itertools.product(range(case.values), repeat=N_TARGETS)))
+    states = np.array(list(itertools.product(range(case.values), repeat=case.targets)))
     log_odds = np.outer(shift + of_group(0.3), (states == 1).sum(axis=1)) - case.rarity * (states > 0).sum(axis=1)
-    for a, b in CHAIN | (case.changed or {}):
+    for a, b in (link for link in CHAIN | (case.changed or {}) if link[1] < case.targets):
         usual = CHAIN.get((a, b), 0.0)
         strength = np.where(inside, (case.changed or {}).get((a, b), usual), usual) + of_group(0.5)
         log_odds += np.outer(strength, states[:, a] == states[:, b])

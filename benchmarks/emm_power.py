@@ -1,17 +1,23 @@
-"""False alarms and power of the qualities "dependence", "weed" and "hellinger", on the generated cases of emm_cases.py.
+"""False alarms and power of the tests of subgroups, on the generated cases of emm_cases.py.
 
-python benchmarks/emm_power.py [--quality dependence …] [--datasets 200] [--cases TEXT …] [--cache FILE.jsonl]
+python benchmarks/emm_power.py [--tests dependence …] [--datasets 200] [--cases TEXT …] [--cache FILE.jsonl]
 
 A dataset counts if its first subgroup has p <= 0.05. Where a change is planted, that subgroup or the rest of the rows
-must also overlap the planted rows by over half. "weed" and "hellinger" have a permutation test of 19 searches.
+must also overlap the planted rows by over half. "subsets" and "patterns" are the 2010 paper's two tests of "weed".
+Without --cases, each test runs on the cases for which docs/emm.md shows it.
+
+"weed" and "hellinger" have a permutation test of 19 searches, which stops at the first that is as good. Where only
+frequencies shift, "hellinger" would need all 19 every time. There it takes one shuffled search from each of the next 19
+datasets of the case, so that the datasets share them.
 """
 
 import argparse
 import json
+from functools import cache, lru_cache
 from pathlib import Path
 
 import pandas as pd
-from emm_cases import CASES, generate
+from emm_cases import CASES, MAIN_CASES, generate
 from scipy.stats import binomtest
 
 from runner import find_subgroups, select_rows
@@ -22,59 +28,84 @@ from runner.emm.data import prepare_mining
 from runner.emm.settings import EmmSettings
 
 ALPHA, PERMUTATIONS = 0.05, 19
+USUAL_CASES = {
+    "dependence": list(CASES),
+    "weed": list(MAIN_CASES),
+    "hellinger": list(MAIN_CASES),
+    "subsets": ["noise, 400"],
+    "patterns": ["noise, 400"],
+}
 
 
-def by_permutation(descriptors, targets, quality, seed):
-    """The best description, and whether it passes. One shuffled search that is as good settles that it does not."""
-    settings = EmmSettings(quality=quality, permutations=PERMUTATIONS, seed=seed)
-    problem = prepare_mining(_as_dataset(descriptors, targets), DatasetSpec(), settings)
-    search, *shuffled = tasks.first_tasks(settings)
-    best = tasks.run_task(problem, search)["subgroups"][0]
-    return best["description"], all(tasks.run_task(problem, task)["best"] < best["quality"] for task in shuffled)
+@lru_cache(PERMUTATIONS + 1)
+def prepare(name, quality, seed):
+    """One dataset as the tasks take it, and those tasks: the search, then the searches on shuffled data."""
+    descriptors, targets, groups, _ = generate(CASES[name], seed)
+    settings, spec = EmmSettings(quality=quality, permutations=PERMUTATIONS, seed=seed), DatasetSpec()
+    if CASES[name].group_size > 1:
+        descriptors, spec = descriptors.assign(group=groups), DatasetSpec(group="group")
+    return prepare_mining(_as_dataset(descriptors, targets), spec, settings), tasks.first_tasks(settings)
 
 
-def counts(name, quality, seed):
+@cache
+def shuffled_best(name, quality, seed, number):
+    data, identities = prepare(name, quality, seed)
+    return tasks.run_task(data, identities[number])["best"]
+
+
+def counts(name, test, seed):
     """Whether one dataset raises a false alarm or, if a change is planted in it, has that confirmed."""
     case = CASES[name]
-    descriptors, targets, groups, planted = generate(case, seed)
-    if quality == "dependence":
-        group = groups if case.group_size > 1 else None
-        best = find_subgroups(descriptors, targets, quality=quality, group=group, seed=seed, jobs=1).iloc[0]
-        description, passes = best["description"], best["p_dependence"] <= ALPHA
-    else:
-        description, passes = by_permutation(descriptors, targets, quality, seed)
-    if not passes or not planted.any():
-        return bool(passes)
-    found = select_rows(descriptors, description).to_numpy()
-    return any((rows & planted).sum() > (rows | planted).sum() / 2 for rows in (found, ~found))
+
+    def is_wanted(description):
+        if not case.changed:
+            return True
+        descriptors, _, _, planted = generate(case, seed)
+        found = select_rows(descriptors, description).to_numpy()
+        return any((rows & planted).sum() > (rows | planted).sum() / 2 for rows in (found, ~found))
+
+    if test in ("subsets", "patterns"):
+        best = find_subgroups(*generate(case, seed)[:2], permutations=0, leading=1, seed=seed, jobs=1).iloc[0]
+        return is_wanted(best["description"]) and bool(best[f"p_{test}"] <= ALPHA)
+    data, (search, *_) = prepare(name, test, seed)
+    best = tasks.run_task(data, search)["subgroups"][0]
+    if not is_wanted(best["description"]):
+        return False
+    if test == "dependence":
+        return best["p"] <= ALPHA
+    shared = test == "hellinger" and case.shift != "none" and not case.changed
+    shuffles = [(seed + k, 1) if shared else (seed, k) for k in range(1, PERMUTATIONS + 1)]
+    return all(shuffled_best(name, test, *shuffle) < best["quality"] for shuffle in shuffles)
 
 
 def rate(events):
     low, high = binomtest(sum(events), len(events)).proportion_ci()
-    return f"{sum(events) / len(events):.1%} ({100 * low:.0f} to {100 * high:.0f}) of {len(events)}"
+    return f"{sum(events) / len(events):.1%} ({100 * low:.0f} to {100 * high:.0f})"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quality", nargs="+", default=["dependence", "weed", "hellinger"])
+    parser.add_argument("--tests", nargs="+", choices=USUAL_CASES, default=list(USUAL_CASES))
     parser.add_argument("--datasets", type=int, default=200, help="per case")
-    parser.add_argument("--cases", nargs="+", default=[""], help="only those whose names start with one of these")
+    parser.add_argument("--cases", nargs="+", help="those whose names start with one of these")
     parser.add_argument("--cache", type=Path, help="keep each dataset's outcome here, so that a run can be resumed")
     arguments = parser.parse_args()
     lines = arguments.cache.read_text().splitlines() if arguments.cache and arguments.cache.exists() else []
     outcomes = {tuple(key): outcome for *key, outcome in map(json.loads, lines)}
-    names = [name for name in CASES if name.startswith(tuple(arguments.cases))]
-    seeds = range(arguments.datasets)
-    for key in ((name, quality, seed) for seed in seeds for name in names for quality in arguments.quality):
-        if key not in outcomes:
-            outcomes[key] = counts(*key)
-            if arguments.cache:
-                with arguments.cache.open("a") as cache:
-                    print(json.dumps([*key, outcomes[key]]), file=cache)
-    table = {q: [rate([outcomes[name, q, seed] for seed in seeds]) for name in names] for q in arguments.quality}
-    print(
-        f"Share of datasets (95% interval)\n\n{pd.DataFrame(table, pd.Index(names, name='case, rows')).to_markdown()}"
-    )
+    chosen = arguments.cases and [name for name in CASES if name.startswith(tuple(arguments.cases))]
+    table = {test: {} for test in arguments.tests}
+    for test in arguments.tests:
+        for name in chosen or USUAL_CASES[test]:
+            keys = [(name, test, seed) for seed in range(arguments.datasets)]
+            for key in keys:
+                if key not in outcomes:
+                    outcomes[key] = counts(*key)
+                    if arguments.cache:
+                        with arguments.cache.open("a") as file:
+                            print(json.dumps([*key, outcomes[key]]), file=file)
+            table[test][name] = rate([outcomes[key] for key in keys])
+    print(f"Share of {arguments.datasets} datasets (95% interval)\n")
+    print(pd.DataFrame(table).fillna("").rename_axis("case, rows").to_markdown())
 
 
 if __name__ == "__main__":
