@@ -136,15 +136,18 @@ def _as_dataset(descriptors: pd.DataFrame, targets: pd.DataFrame) -> Dataset:
     if names.has_duplicates:
         raise InputError(f'"{names[names.duplicated()][0]}" occurs twice among the descriptors and the targets')
 
-    attributes: list[Attribute] = []
-    columns = {}
-    for name, (_, column) in zip(names, [*descriptors.items(), *targets.items()], strict=True):
-        if len(attributes) >= descriptors.shape[1]:
-            column = _discrete(column, name)
-        codes, _, (values,) = encode_frame(column.to_frame(name))
-        attributes.append(Attribute(name, "nominal" if values else "numeric", values))
-        columns[name] = to_frame(codes, [name], [values])[name] if values else column.reset_index(drop=True)
-    return Dataset("", attributes, pd.DataFrame(columns), labels=list(names[descriptors.shape[1] :]))
+    labels = list(names[descriptors.shape[1] :])
+    discrete = [_discrete(column, name) for name, (_, column) in zip(labels, targets.items(), strict=True)]
+    parts = [part.reset_index(drop=True) for part in (descriptors, *discrete)]
+    frame = pd.concat(parts, axis="columns").set_axis(names, axis="columns")
+    codes, cards, values = encode_frame(frame)
+    nominal = to_frame(codes[:, cards > 0], list(names[cards > 0]), [declared for declared in values if declared])
+    frame = pd.concat([frame.loc[:, cards == 0], nominal], axis="columns")[names]
+    attributes = [
+        Attribute(name, "nominal" if declared else "numeric", declared)
+        for name, declared in zip(names, values, strict=True)
+    ]
+    return Dataset("", attributes, frame, labels=labels)
 
 
 def _discrete(column: pd.Series, name: str) -> pd.Series:

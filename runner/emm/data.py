@@ -83,7 +83,6 @@ def prepare_mining(
             f"{len(codes)} rows are too few for a subgroup of min_size = {settings.min_size} and some others{hint}"
         )
     names = tuple(target.name for target in targets)
-    warnings += dataset_warnings(dataset, names, [spec.group] if spec.group else [])
     if constant := [name for name, column in zip(names, codes.T, strict=True) if (column == column[0]).all()]:
         warnings.append(
             f"These targets have one value in every row, and show no dependence: {quoted_listing(constant)}."

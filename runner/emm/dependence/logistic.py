@@ -4,6 +4,8 @@ A mining fits hundreds of these, often to rare outcomes on which plain maximum l
 Newton's method with a weak penalty, and statsmodels is its witness in the tests.
 """
 
+from functools import cached_property
+
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
@@ -12,6 +14,9 @@ PENALTY = 0.05
 _MOST_STEPS = 50
 _CONVERGED = 1e-3
 """Twice the log-likelihood that is left to gain. A score test corrects for the last step by itself."""
+_RARE = 0.1
+"""Newton's steps ignore the slight correlation between values in a row where together they are less likely than this.
+That leads to the same maximum, and is several times as fast for rare values."""
 
 
 class Logistic:
@@ -25,9 +30,9 @@ class Logistic:
         self.probabilities, objective = self._evaluate(self.coefficients)
         for _ in range(_MOST_STEPS):
             self.residuals = outcomes - self.probabilities
-            self._factor = cho_factor(self._information(), check_finite=False)
+            factor = self._factor_information(correlated=self.probabilities[:, -1] < 1 - _RARE)
             gradient = self.residuals[:, :-1].T @ design - PENALTY * self.coefficients
-            step = self.solve(gradient.ravel()).reshape(gradient.shape)
+            step = cho_solve(factor, gradient.ravel(), check_finite=False).reshape(gradient.shape)
             if (gradient * step).sum() < _CONVERGED:
                 break
             while (tried := self._evaluate(self.coefficients + step))[1] < objective:
@@ -65,14 +70,19 @@ class Logistic:
         likelihood = (log_odds.T * self._outcomes).sum() - np.log(totals).sum()
         return (odds / totals).T, likelihood - PENALTY / 2 * (coefficients**2).sum()
 
-    def _information(self) -> np.ndarray:
+    @cached_property
+    def _factor(self) -> tuple[np.ndarray, bool]:
+        return self._factor_information(correlated=np.ones(len(self.design), bool))
+
+    def _factor_information(self, correlated: np.ndarray) -> tuple[np.ndarray, bool]:
+        """The information matrix's Cholesky factor. Its blocks between values sum over the rows ``correlated``."""
         free, width = self.probabilities[:, :-1], self.design.shape[1]
         size = free.shape[1] * width
         information = np.zeros((size, size))
         if free.shape[1] > 1:
-            scaled = (free[:, :, np.newaxis] * self.design[:, np.newaxis]).reshape(-1, size)
+            scaled = (free[correlated, :, np.newaxis] * self.design[correlated, np.newaxis]).reshape(-1, size)
             information -= scaled.T @ scaled
         for start, probabilities in zip(range(0, size, width), free.T, strict=True):
             scaled = self.design * np.sqrt(probabilities * (1 - probabilities))[:, np.newaxis]
             information[start : start + width, start : start + width] = scaled.T @ scaled
-        return information + PENALTY * np.eye(size)
+        return cho_factor(information + PENALTY * np.eye(size), check_finite=False)

@@ -41,6 +41,16 @@ def test_coefficients_covariances_and_score_tests_equal_statsmodels(n_values, un
     assert terms.sum() ** 2 / variances[0] == pytest.approx(score @ np.linalg.solve(information, score), rel=1e-5)
 
 
+def test_rare_values_get_the_coefficients_and_covariances_of_statsmodels(unpenalised):
+    random = np.random.default_rng(0)
+    design = sm.add_constant(random.normal(size=(4000, 2)))
+    codes = (design @ [[0, -4, -5], [0, 1, 1], [0, 1, -1]] + random.gumbel(size=(4000, 3))).argmax(axis=1)
+    fit = logistic.Logistic(design, np.roll(np.eye(3)[codes], -1, axis=1))
+    witness = sm.MNLogit(codes, design).fit(disp=False)
+    assert fit.coefficients == pytest.approx(witness.params.T, abs=1e-5)
+    assert fit.solve(np.eye(6)) == pytest.approx(witness.cov_params(), abs=1e-6)
+
+
 def test_a_separated_outcome_gets_finite_coefficients():
     x = np.arange(40) < 3
     fit = logistic.Logistic(sm.add_constant(x.astype(float)), np.eye(2)[1 - x])
