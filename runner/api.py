@@ -15,6 +15,7 @@ from runner.experiment.file.reader import read_experiment
 if TYPE_CHECKING:
     import pandas as pd
 
+    from runner.learners.base import Model
     from runner.report.write import Written
     from runner.study import Study
     from runner.weka.naming import Hints
@@ -142,6 +143,21 @@ def run_experiment(
             study = study_in(store)
         written = write_report(study, folder)
     return Result(study, written, written.path, run.done)
+
+
+def train(
+    path: str | PathLike[str] | Mapping[str, Any], learner: str | None = None, dataset: str | None = None
+) -> "Model":
+    """Train one of an experiment's learners on all rows of one of its datasets, as a fold would.
+
+    A name may be left out where there is one choice. The model has ``predict``, ``describe`` and ``save``.
+    """
+    file = read_experiment(path)
+    learners = expand_learners(file)
+
+    from runner.experiment.training import train_model
+
+    return train_model(file, learners, learner, dataset)[0]
 
 
 def render_report(folder: str | PathLike[str], metrics: Sequence[str] | None = None) -> Result:

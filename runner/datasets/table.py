@@ -71,6 +71,11 @@ class Table:
         return self.y if self.n_classes else self.labelled.astype(np.int32) - 1
 
     @property
+    def class_mean(self) -> float | None:
+        """The weighted mean of a numeric class, in rows that all have one."""
+        return None if self.n_classes else float(np.average(self.y, weights=self.weights))
+
+    @property
     def is_sparse(self) -> bool:
         return not isinstance(self.X, np.ndarray)
 
@@ -113,3 +118,11 @@ class Table:
         """The table with ``X`` as an array."""
         self.check_dense_size(who)
         return replace(self, X=self.X.toarray(order="C")) if self.is_sparse else self
+
+    def as_declared(self) -> Self:
+        """The table with ``X`` sparse if its header is, and else dense. So new rows get the form of training rows."""
+        if not self.header.sparse:
+            return self.dense("a model that was trained on dense rows")
+        from scipy.sparse import csr_array
+
+        return self if self.is_sparse else replace(self, X=csr_array(self.X))

@@ -1,5 +1,7 @@
 """From a dataset to the table that learners are trained on, and back."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -19,10 +21,7 @@ def to_table(dataset: Dataset, *, group: str | None = None) -> Table:
     Messages do not name the dataset: the caller knows best what to call it.
     """
     target = _find(dataset, dataset.class_name or dataset.attributes[-1].name, "class")
-    y = _classes(dataset, target)
-    labelled = y >= 0 if target.values else ~np.isnan(y)
-    if not labelled.any():
-        raise InputError(f'no row has a value for the class "{target.name}"; name another attribute with class = "…"')
+    labelled = _labelled_rows(dataset, target)
     groups = None if group is None else _group_codes(dataset, group, target, labelled)
     columns = tuple(attribute for attribute in dataset.attributes if attribute.name != group)
     if relational := [column.name for column in columns if column.type == "relational"]:
@@ -35,14 +34,23 @@ def to_table(dataset: Dataset, *, group: str | None = None) -> Table:
             "no attribute is left to learn from; check the file's columns, and the dataset's drop and group"
         )
     header = Header(columns, columns.index(target), sparse=isinstance(dataset, SparseDataset))
+    rows = rows_under(header, dataset, [column.name for column in columns])
+    return replace(rows, weights=_weights(dataset), groups=groups)
+
+
+def rows_under(header: Header, dataset: Dataset, names: list[str]) -> Table:
+    """A dataset's columns ``names``, which are declared as the header's are, as a table in the header's form."""
+    predictors = [names[j] for j in header.predictor_positions]
     if isinstance(dataset, SparseDataset):
-        X = dataset.submatrix(header.names)
+        X = dataset.submatrix(predictors)
     else:
-        X = np.empty((dataset.n_rows, len(header.names)))
-        for j, name in enumerate(header.names):
+        X = np.empty((dataset.n_rows, len(predictors)))
+        for j, name in enumerate(predictors):
             X[:, j] = numbers_of(dataset.column(name))
-    texts = tuple(encode_texts(dataset.column(columns[j].name)) for j in header.text_positions)
-    return Table(header, X, y, _weights(dataset), texts, groups)
+    y = numbers_of(dataset.column(names[header.class_index]))
+    y = np.nan_to_num(y, nan=-1).astype(np.int32) if header.classes else y.copy()
+    texts = tuple(encode_texts(dataset.column(names[j])) for j in header.text_positions)
+    return Table(header, X, y, np.ones(len(y)), texts).as_declared()
 
 
 def to_dataset(table: Table, relation: str) -> Dataset:
@@ -121,7 +129,8 @@ def _find(dataset: Dataset, name: str, key: str) -> Attribute:
     return attributes[name]
 
 
-def _classes(dataset: Dataset, target: Attribute) -> np.ndarray:
+def _labelled_rows(dataset: Dataset, target: Attribute) -> np.ndarray:
+    """Whether each row has a class. A class that cannot be learned is refused."""
     subject, other = f'the class "{target.name}"', 'name another attribute with class = "…"'
     if target.type == "string":
         raise InputError(
@@ -133,13 +142,13 @@ def _classes(dataset: Dataset, target: Attribute) -> np.ndarray:
     if not dataset.n_rows:
         raise InputError("there are no rows to learn from")
     y = numbers_of(dataset.column(target.name))
-    if target.type == "numeric":
-        if len(infinite := np.flatnonzero(np.isinf(y))):
-            raise InputError(f"{subject} is infinite in row {infinite[0] + 1}; correct the value, or make it missing")
-        return y.copy()
-    if len(target.values) == 1 and not np.isnan(y).all():
+    if np.isnan(y).all():
+        raise InputError(f"no row has a value for {subject}; {other}")
+    if len(infinite := np.flatnonzero(np.isinf(y))):
+        raise InputError(f"{subject} is infinite in row {infinite[0] + 1}; correct the value, or make it missing")
+    if len(target.values) == 1:
         raise InputError(f'{subject} has only the value "{target.values[0]}", so there is nothing to predict; {other}')
-    return np.nan_to_num(y, nan=-1).astype(np.int32)
+    return ~np.isnan(y)
 
 
 def _weights(dataset: Dataset) -> np.ndarray:

@@ -167,21 +167,31 @@ def fit_encoder(
     raise ValueError(f"unknown view {view!r}")
 
 
-def bin_whole_dataset(table: Table) -> Table:
-    """Impute, then bin, on all rows at once, and drop the numeric attributes that get no cut.
+@dataclass(frozen=True)
+class DatasetBins:
+    """What ``fit_on = "dataset"`` learns: it imputes, bins, and drops the numeric attributes that get no cut.
 
-    The cut points have seen the test rows' classes, so scores on the result are optimistic. If no attribute would be
-    left, the first one is kept, as most classifiers refuse a table without columns.
+    The cut points have seen the test rows' classes, so scores on the result are optimistic.
     """
-    if not table.n_classes:
-        raise InputError('fit_on = "dataset" makes MDL bins, which need a nominal class, and this one is numeric')
-    table = table.dense('fit_on = "dataset"')
-    X = _fit_numbers(table.X, table.cards, table.weights, scale=False).impute(table.X)
-    bins = _fit_bins(X, table.cards, table.y, table.weights)
-    uncut = np.array(table.header.predictor_positions)[bins.numeric & (bins.cards == 1)]
-    dropped = set(uncut[1:] if len(uncut) == len(bins.cards) else uncut)
-    binned = replace(table, header=bins.header(table.header), X=bins.transform(X).astype(np.float64))
-    return binned.keep([j for j in range(len(table.header.columns)) if j not in dropped])
+
+    imputer: NumberEncoder
+    bins: BinEncoder
+
+    @classmethod
+    def fit(cls, table: Table) -> "DatasetBins":
+        if not table.n_classes:
+            raise InputError('fit_on = "dataset" makes MDL bins, which need a nominal class, and this one is numeric')
+        table = table.dense('fit_on = "dataset"')
+        imputer = _fit_numbers(table.X, table.cards, table.weights, scale=False)
+        return cls(imputer, _fit_bins(imputer.impute(table.X), table.cards, table.y, table.weights))
+
+    def apply(self, table: Table) -> Table:
+        """If no attribute would be left, the first one is kept, as most classifiers refuse a table without columns."""
+        X = self.bins.transform(self.imputer.impute(table.dense('fit_on = "dataset"').X)).astype(np.float64)
+        uncut = np.array(table.header.predictor_positions)[self.bins.numeric & (self.bins.cards == 1)]
+        dropped = set(uncut[1:] if len(uncut) == len(self.bins.cards) else uncut)
+        binned = replace(table, header=self.bins.header(table.header), X=X)
+        return binned.keep([j for j in range(len(table.header.columns)) if j not in dropped])
 
 
 def _dense(X: Any) -> np.ndarray:

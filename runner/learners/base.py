@@ -40,6 +40,18 @@ class Output(NamedTuple):
         assert self.probabilities is not None
         return self.probabilities.argmax(axis=1)
 
+    def checked(self) -> "Output":
+        """Itself, unless it holds NaN or infinity, which would be scored as the first class."""
+        numbers = self.values if self.probabilities is None else self.probabilities
+        if numbers is None or not np.isfinite(numbers).all():
+            raise InputError("its predictions are not numbers; the data may hold values too large to compute with")
+        return self
+
+    def take(self, rows: np.ndarray) -> "Output":
+        """What it says about some of its rows."""
+        probabilities, scores, values = (None if array is None else array[rows] for array in self[:3])  # type: ignore[index]
+        return Output(probabilities, scores, values)
+
 
 @dataclass(frozen=True)
 class Graph:
@@ -115,6 +127,18 @@ class Learner(Scheme):
         return model
 
 
+@dataclass(frozen=True)
+class Training:
+    """What a model that was made by ``train`` or ``fit`` remembers of its training rows."""
+
+    n_rows: int
+    mean: float | None
+    """The weighted mean of a numeric class, with which relative errors compare."""
+    dataset: str = ""
+    keys: dict[str, Any] = field(default_factory=dict)
+    """The dataset's keys ``missing`` and ``dates``, which hold for new rows too."""
+
+
 class Model:
     """What a learner has learned. A subclass is a dataclass, and implements `apply` and `describe`.
 
@@ -127,6 +151,7 @@ class Model:
     encoder: Encoder
     labels: np.ndarray | None = None
     """The declared classes as a Python caller gave them, where that is not the header's text."""
+    training: "Training | None" = None
     by_class: ClassVar[tuple[str, ...]] = ()
     """The fields with an item for each declared class, which an estimator gives in the order of its ``classes_``."""
 
@@ -221,11 +246,11 @@ class HoldingModel(Model):
         return self.inner.graphs()
 
 
-def as_predictions(output: Output, train: Table, test: Table, rows: np.ndarray | None = None) -> Predictions:
+def as_predictions(
+    output: Output, training_mean: float | None, test: Table, rows: np.ndarray | None = None
+) -> Predictions:
     """A model's output for test rows, beside their true classes. ``rows`` are the rows' numbers."""
-    numbers = output.values if output.probabilities is None else output.probabilities
-    if numbers is None or not np.isfinite(numbers).all():
-        raise InputError("its predictions are not numbers; the data may hold values too large to compute with")
+    output = output.checked()
     return Predictions(
         rows=rows,
         actual=test.y,
@@ -233,5 +258,5 @@ def as_predictions(output: Output, train: Table, test: Table, rows: np.ndarray |
         probabilities=output.probabilities,
         scores=output.scores,
         weights=None if (test.weights == 1).all() else test.weights,
-        training_mean=None if train.n_classes else float(np.average(train.y, weights=train.weights)),
+        training_mean=training_mean,
     )

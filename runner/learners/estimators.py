@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from runner.errors import InputError, suggest
 from runner.learners.adapters.components import Component, Reference
 from runner.learners.adapters.outside import Outside
-from runner.learners.base import Learner, Model, Output
+from runner.learners.base import Learner, Model, Output, Training
 from runner.learners.inputs import as_rows, rows_by_position, training_table
 from runner.schemes.declaration import Scheme
 from runner.schemes.lines import read_line
@@ -48,7 +48,7 @@ class Estimator(BaseEstimator):
         table, labels = training_table(rows, y, sample_weight, self.task)
         learner.check(table)
         self.model_ = learner.train(table)
-        self.model_.labels = labels
+        self.model_.labels, self.model_.training = labels, Training(len(table), table.class_mean)
         return self
 
     def predict(self, X: Any) -> np.ndarray:

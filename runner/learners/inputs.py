@@ -9,17 +9,15 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 from scipy import sparse
 
-from runner.datasets.dataset import STRING_MARK, number_label
+from runner.datasets.dataset import STRING_MARK
 from runner.datasets.frames import encode_frame, encode_texts, label_of
 from runner.datasets.header import Attribute, Header, predictor
+from runner.datasets.new_rows import read_like
 from runner.datasets.table import Table
-from runner.errors import InputError, suggest
+from runner.datasets.to_table import rows_under
+from runner.errors import InputError
 from runner.study import Task
-from runner.words import count, quoted_listing
-
-
-class UnseenValues(UserWarning):
-    """Rows to predict have nominal values that the training data did not declare."""
+from runner.words import count, unused_name
 
 
 def as_rows(X: Any) -> Any:
@@ -50,7 +48,8 @@ def training_table(X: Any, y: Any, sample_weight: Any, task: Task) -> tuple[Tabl
     labels, codes = _encode_classes(y) if task == "classification" else (None, _encode_numbers(y))
     check_consistent_length(X, codes)
     target = predictor(
-        str(getattr(y, "name", None) or "class"), () if labels is None else map(label_of, labels.tolist())
+        unused_name(str(getattr(y, "name", None) or "class"), _names(X)),
+        () if labels is None else map(label_of, labels.tolist()),
     )
     names = _names(X) or _default_names(X.shape[1])
     if sparse.issparse(X):
@@ -74,74 +73,24 @@ def rows_by_position(X: Any, header: Header) -> Table:
     if sparse.issparse(X):
         if header.text_positions:
             raise InputError("the model was trained with text columns, so it needs a frame")
-        return Table.unlabelled(header, X)
+        return Table.unlabelled(header, X).as_declared()
     is_text = np.array([c.type == "string" for j, c in enumerate(header.columns) if j != header.class_index])
     numbers = encode_frame(X.iloc[:, ~is_text], header.values)[0]
     texts = tuple(encode_texts(X.iloc[:, j]) for j in np.flatnonzero(is_text))
-    return Table.unlabelled(header, sparse.csr_array(numbers) if header.sparse else numbers, texts)
+    return Table.unlabelled(header, numbers, texts).as_declared()
 
 
 def rows_to_predict(X: Any, header: Header, needs_text: bool = True) -> Table:
     """Rows for a model. A frame's columns are matched by name, and unseen values give a warning."""
-    X, wanted = as_rows(X), [column for j, column in enumerate(header.columns) if j != header.class_index]
-    names = [column.name for column in wanted]
+    X, names = as_rows(X), [column.name for j, column in enumerate(header.columns) if j != header.class_index]
     if (given := _names(X)) and (names != _default_names(len(names)) or set(names) <= set(given)):
-        optional = [column.name for column in wanted if column.type == "string" and not needs_text]
-        found = find_columns(names, given, optional)
-        X = pd.DataFrame({name: X.iloc[:, given.index(found[name])] if name in found else None for name in names})
-    elif X.shape[1] != len(names):
+        dataset = read_like(X, header, needs_text)
+        for note in dataset.notes:
+            warnings.warn(note, stacklevel=4)
+        return rows_under(header, dataset, dataset.names).without_classes()
+    if X.shape[1] != len(names):
         raise InputError(f"the model needs {count(len(names), 'column')}, and the rows have {X.shape[1]}")
-    for j, column in enumerate(wanted) if not sparse.issparse(X) else ():
-        if column.values:
-            X.isetitem(j, as_declared(X.iloc[:, j], column))
     return rows_by_position(X, header)
-
-
-def find_columns(wanted: list[str], given: list[str], optional: list[str]) -> dict[str, str]:
-    """Each wanted column's name among the given ones, where letter case and outer spaces may differ."""
-    alike: dict[str, list[str]] = {}
-    for name in given:
-        alike.setdefault(name.strip().casefold(), []).append(name)
-    found: dict[str, str] = {}
-    taken = set(wanted)
-    for name in wanted:
-        candidates = alike.get(name.strip().casefold(), [])
-        matches = [one for one in candidates if one == name] or [one for one in candidates if one not in taken]
-        if len(matches) > 1:
-            raise InputError(f'{len(matches)} columns could be "{name}"; keep one')
-        if matches:
-            found[name] = matches[0]
-    if absent := [name for name in wanted if name not in found and name not in optional]:
-        hint = suggest(absent[0], [name for name in given if name not in taken])
-        raise InputError(
-            f"the model needs {'the column' if len(absent) == 1 else 'the columns'} {quoted_listing(absent)}, "
-            f"which the data lacks{f'; {hint}' if hint.startswith('did') else ''}"
-        )
-    return found
-
-
-def as_declared(column: pd.Series, attribute: Attribute) -> pd.Series:
-    """A column in an attribute's own spelling: True is "TRUE", and 1 is "1.0", where only one value can be meant."""
-    spellings: dict[str, list[str]] = {}
-    for value in attribute.values:
-        spellings.setdefault(_plain_spelling(value), []).append(value)
-    codes, uniques = pd.factorize(column)
-    meant: list[str | None] = []
-    for label in map(label_of, uniques):
-        candidates = spellings.get(_plain_spelling(label), [])
-        meant.append(label if label in candidates else candidates[0] if len(candidates) == 1 else None)
-    if unseen := [position for position, value in enumerate(meant) if value is None]:
-        values, rows = [label_of(uniques[at]) for at in unseen], count(int(np.isin(codes, unseen).sum()), "row")
-        note = f'"{attribute.name}" has values that the model has not seen, which count as missing in {rows}'
-        warnings.warn(f"{note}: {quoted_listing(values)}.", UnseenValues, stacklevel=2)
-    return pd.Series(np.array([*meant, None], dtype=object)[codes], index=column.index, dtype=object)
-
-
-def _plain_spelling(label: str) -> str:
-    try:
-        return number_label(float(label))
-    except ValueError:
-        return label.strip().casefold()
 
 
 def _names(X: Any) -> list[str]:

@@ -24,14 +24,16 @@ from runner.settings import Settings
 FORMAT = 1
 """Raise it when a class that is saved moves or changes its fields, and keep reading the earlier formats."""
 _MARK = "arff-runner model"
+_FOREIGN = "is not a model file of arff-runner; `train` writes one"
 _OUR_MODULES = tuple(f"runner.{name}" for name in ("learners.", "filters.", "networks.", "datasets.header", "settings"))
 _RUNS_CODE = "runner.learners.adapters."
-_SET_BY_TRAINING = ("learner", "header", "encoder", "labels")
+_SET_BY_TRAINING = ("learner", "header", "encoder", "labels", "training")
 
 
 def save_model(model: Model, path: str | PathLike[str]) -> None:
     """Write a model file. What was at ``path`` is replaced only once the new file is whole."""
     writer, path = _Writer(), Path(path)
+    check_replaceable(path)
     with importable(code_of(model.learner), rewind=False):
         content = {"kind": _MARK, "format": FORMAT, "written_by": __version__, "model": writer.encode(model)}
     partial = path.with_name(f".{path.name}.partial")
@@ -47,13 +49,19 @@ def save_model(model: Model, path: str | PathLike[str]) -> None:
         partial.unlink(missing_ok=True)
 
 
+def check_replaceable(path: Path) -> None:
+    """Refuse to write a model over a file that is something else, such as the data."""
+    if path.is_dir() or (path.is_file() and path.stat().st_size and b"model.json" not in _start(path)):
+        raise InputError(f"{path} exists and is not a model file, so it is not replaced; choose another name")
+
+
 def load_model(path: str | PathLike[str], trust: bool = False) -> Model:
     """Read a model file. That runs no code, unless the model holds an outside estimator, which needs ``trust=True``."""
     try:
         with zipfile.ZipFile(path) as archive:
             content = json.loads(archive.read("model.json")) if "model.json" in archive.namelist() else None
             if not isinstance(content, dict) or content.get("kind") != _MARK:
-                raise InputError(_foreign(Path(path)))
+                raise InputError(_FOREIGN)
             if content["format"] > FORMAT:
                 raise InputError(
                     f"was written by arff-runner {content['written_by']} in model format {content['format']}, and this "
@@ -73,14 +81,19 @@ def load_model(path: str | PathLike[str], trust: bool = False) -> Model:
         raise InputError(f"{path} is damaged ({explain(error)}); train the model again") from None
 
 
-def _foreign(path: Path) -> str:
+def _start(path: Path) -> bytes:
+    """A file's first bytes, where a zip archive has the name of its first member."""
     with path.open("rb") as file:
-        start = file.read(40)
+        return file.read(40)
+
+
+def _foreign(path: Path) -> str:
+    start = _start(path)
     if start.startswith(b"\xac\xed"):
         return "is a model saved by Weka, which only Weka can open; train the same scheme here"
     if b"model.json" in start:
         return "is cut short or damaged; copy it again, or train the model again"
-    return "is not a model file of arff-runner; `train` writes one"
+    return _FOREIGN
 
 
 def _is_ours(module: str) -> bool:

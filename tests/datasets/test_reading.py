@@ -1,7 +1,9 @@
 import pytest
 
 from runner.datasets.dataset import Attribute, plain_rows
-from runner.datasets.reading import read_data, read_like
+from runner.datasets.header import Header
+from runner.datasets.new_rows import read_like
+from runner.datasets.reading import read_data
 from runner.errors import InputError
 
 MODEL = [
@@ -20,7 +22,7 @@ MODEL = [
     ],
 )
 def test_new_rows_get_the_models_types(save, content):
-    data = read_like(save("new.txt", content), MODEL, "y")
+    data = read_like(save("new.txt", content), Header(tuple(MODEL), 2))
     assert data.attributes == MODEL
     assert plain_rows(data.frame) == [["01", 1.5, None], ["2", 2, None], ["NA", 3, None], [None, 4, None]]
     assert 'the model has not seen ("9")' in data.notes[-1]
@@ -31,7 +33,7 @@ def test_new_rows_get_the_models_types(save, content):
 )
 def test_new_rows_that_do_not_fit(save, content, message):
     with pytest.raises(InputError, match=message):
-        read_like(save("new.csv", content), MODEL, "y")
+        read_like(save("new.csv", content), Header(tuple(MODEL), 2))
 
 
 def test_a_wrong_key_is_an_input_error():

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
@@ -15,11 +15,11 @@ from runner.datasets.formats.detect import Content, read_content
 from runner.datasets.formats.frames import from_frame
 from runner.datasets.formats.libsvm import parse_libsvm
 from runner.datasets.size_limits import check_cells
-from runner.datasets.sources.column_keys import apply_task, check_names, class_column, recode
+from runner.datasets.sources.column_keys import apply_task, check_names, class_column, match_columns, recode
 from runner.datasets.sources.file_names import common_stem, extension
 from runner.datasets.sources.joining import check_same_columns, join, keep_given_splits
 from runner.datasets.sources.labels import find_labels
-from runner.datasets.spec import DatasetSpec
+from runner.datasets.spec import EVERY_COLUMN, DatasetSpec
 from runner.datasets.spreadsheet.column_types import to_dataset
 from runner.datasets.spreadsheet.reader import read_sheets, stack
 from runner.datasets.text import quoted
@@ -30,6 +30,10 @@ _SUPERVISED_FILTER = re.compile(
     r"filters\.supervised\.(?:attribute|instance)\.(?!ClassOrder|StratifiedRemove)([A-Za-z]+)"
 )
 _TABLE_KEYS = ("sheet", "header", "separator", "decimal", "dates")
+
+
+class NoTestClasses(InputError):
+    """A given test file cannot be scored, though a model can predict it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,8 +57,11 @@ def assemble(files: list[DataFile], spec: DatasetSpec, limits: Limits, expected:
     for content in contents:
         if content.format != contents[0].format and {content.format, contents[0].format} != {"csv", "xlsx"}:
             raise InputError(f"{content.source}: its format is not that of {files[0].source}; use one format for both")
+    if expected and contents[0].format not in ("csv", "xlsx"):
+        spec = spec.model_copy(update={"dates": {}})
     if parts := _declared_parts(contents, files, spec, limits, expected):
         sizes = [part.n_rows for part in parts]
+        spec = _as_spelled(spec, expected, parts[0].names)[0] if expected else spec
         dataset = _from_declared(parts, files, spec, limits)
         apply_task(dataset, spec, files[0].source, guess=contents[0].format == "libsvm" and not expected)
     else:
@@ -87,6 +94,19 @@ def assemble_frame(spec: DatasetSpec, name: str, limits: Limits) -> Dataset:
     return dataset
 
 
+def _as_spelled(
+    spec: DatasetSpec, expected: Mapping[str, Attribute], names: list[str]
+) -> tuple[DatasetSpec, dict[str, Attribute]]:
+    """A model's keys and its attributes, with the names that a file's columns have."""
+    found = match_columns(expected.values(), names)
+    spelling = {one.name: name for name, one in found.items()} | {EVERY_COLUMN: EVERY_COLUMN}
+    missing = {spelling[name]: values for name, values in spec.missing.items() if name in spelling}
+    dates = {spelling[name]: pattern for name, pattern in spec.dates.items() if name in spelling}
+    return spec.model_copy(update={"missing": missing, "dates": dates}), {
+        name: replace(one, name=name) for name, one in found.items()
+    }
+
+
 def _refuse_keys(spec: DatasetSpec, keys: tuple[str, ...], source: str, what: str) -> None:
     if key := next((key for key in keys if getattr(spec, key) not in (None, {})), None):
         raise InputError(f"{source}: `{key}` applies to CSV and xlsx files, and this is {what}")
@@ -115,7 +135,7 @@ def _may_be_c45(content: Content) -> bool:
 
 
 def _without_classes(source: str, class_name: str) -> InputError:
-    return InputError(
+    return NoTestClasses(
         f"{source}: this test file has no values for the class {quoted(class_name)}, so nothing can be scored. "
         f"To label its rows, save a model with `train`, and then run: arff-runner predict MODEL {source}"
     )
@@ -134,6 +154,8 @@ def _from_tables(
             f"{sources[0]}: this is neither ARFF nor a table of two or more columns; if it is, set `separator`"
         )
     check_cells(sum(sizes) * len(names), sources[-1], limits)
+    if expected:
+        spec, expected = _as_spelled(spec, expected, names)
     check_names(spec, names, sources[0])
     class_name = class_column(spec, names)
     test_files = range(1, len(sheets), 2) if spec.train and not spec.targets else ()

@@ -1,7 +1,8 @@
 """The dataset keys that name columns: ``class``, ``drop``, ``missing``, ``nominal``, ``string`` and ``task``."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -33,6 +34,16 @@ def check_names(spec: DatasetSpec, names: Sequence[str], source: str) -> None:
         )
     if known <= {*spec.drop, spec.group}:
         raise InputError(f"{source}: no column is left to be the class")
+
+
+def match_columns(attributes: Iterable[Attribute], names: Sequence[str]) -> dict[str, Attribute]:
+    """The attribute that each column's name stands for: the one of that name, or else the only one in another case."""
+    declared = {attribute.name: attribute for attribute in attributes}
+    exact = {name: declared.pop(name) for name in names if name in declared}
+    others = Counter(name.strip().casefold() for name in names if name not in exact)
+    folded = {name.strip().casefold(): attribute for name, attribute in declared.items()}
+    alike = ((name, name.strip().casefold()) for name in names if name not in exact)
+    return exact | {name: folded[key] for name, key in alike if key in folded and others[key] == 1}
 
 
 def class_column(spec: DatasetSpec, names: Sequence[str]) -> str:

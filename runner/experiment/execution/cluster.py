@@ -26,6 +26,7 @@ from runner.experiment.execution import fitting, machine
 from runner.experiment.execution.task import Cargo, Outcome, Task
 from runner.experiment.execution.worker import CHECK_SECONDS, Allowance, Worker
 from runner.learners.adapters.components import package_version
+from runner.learners.adapters.jar import JarLearner
 
 _CONNECT_SECONDS = 5
 _QUEUED = 1000
@@ -83,8 +84,8 @@ class _Depot(WorkerPlugin):
 
     def _fetch(self, name: str) -> Cargo:
         cargo: Cargo = pickle.loads((self.folder / name).read_bytes())
-        if isinstance(cargo, fitting.FitCargo):
-            cargo.jars = {name: str(self.folder / name) for name in cargo.jars}
+        for learner in _jar_learners(cargo):
+            vars(learner)["jar"] = str(self.folder / learner.jar_digest)
         return cargo
 
     def run(self, task: Task) -> Outcome | None:
@@ -147,9 +148,7 @@ class Cluster:
             if problem := _mismatch(address, theirs if isinstance(theirs, dict) else {}, ours):
                 raise InputError(problem)
         files = {name: pickle.dumps(cargo, pickle.HIGHEST_PROTOCOL) for name, cargo in cargoes.items()}
-        jars = {
-            name: path for c in cargoes.values() if isinstance(c, fitting.FitCargo) for name, path in c.jars.items()
-        }
+        jars = {learner.jar_digest: learner.jar for cargo in cargoes.values() for learner in _jar_learners(cargo)}
         depot = _Depot(files | {name: Path(path).read_bytes() for name, path in jars.items()}, allowance, packages)
         self._run_id = depot.run_id
         self._client.register_plugin(depot, name=self._plugin)
@@ -205,3 +204,8 @@ class Cluster:
                 raise InputError("the cluster's workers keep being lost; the same command goes on from what is stored")
             else:
                 waiting.append((task, attempt))
+
+
+def _jar_learners(cargo: Cargo) -> list[JarLearner]:
+    learners = cargo.learners if isinstance(cargo, fitting.FitCargo) else []
+    return [part for learner in learners for part in learner.walk() if isinstance(part, JarLearner)]

@@ -62,7 +62,7 @@ class FitCargo:
             "fit": middle - start,
             "predict": max(0.0, cpu_seconds() - middle - output.repeated_seconds),
         }
-        predictions = as_predictions(output, fold.train, fold.test, self.splits[job.split].test)
+        predictions = as_predictions(output, fold.train.class_mean, fold.test, self.splits[job.split].test)
         libraries = {name: version for scheme in learner.walk() for name, version in scheme.libraries().items()}
         return Outcome("ok", "", predictions, model.details(), seconds, libraries)
 

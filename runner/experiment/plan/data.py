@@ -17,7 +17,7 @@ from runner.errors import InputError, suggest
 from runner.experiment.file.reader import ExperimentFile
 from runner.experiment.file.schema import Validation
 from runner.experiment.plan.keys import content_digest
-from runner.filters.views import bin_whole_dataset
+from runner.filters.views import DatasetBins
 from runner.learners.base import Learner
 from runner.resampling import folds
 from runner.study import DatasetInfo
@@ -77,11 +77,6 @@ def prepare_data(file: ExperimentFile, spec: DatasetSpec, dataset: Dataset) -> D
     validation, given = file.experiment.validation, dataset.given
     table, info = read_table(file, spec, dataset)
     with about(file, dataset.name):
-        if given and not any(table.labelled[split.test].any() for split in given):
-            raise InputError(
-                "its test rows have no classes, so they cannot be scored. To predict them, leave out `test`, then run "
-                f"`train {file.path} --out my.model` and `predict my.model {spec.test}`"
-            )
         splits = folds.make_splits(table, given=given, **validation.model_dump(exclude={"curve"}))
     info.validation = _describe(validation, table, given, spec.group)
     if given is None and table.groups is None:
@@ -95,7 +90,7 @@ def prepare_data(file: ExperimentFile, spec: DatasetSpec, dataset: Dataset) -> D
 def _binned(table: Table, info: DatasetInfo) -> Table:
     """The table binned as a whole. ``info`` is told what that changed."""
     numeric = [column.name for column in table.header.predictors if not column.values]
-    table = bin_whole_dataset(table)
+    table = DatasetBins.fit(table).apply(table)
     info.attributes = list(table.header.names)
     dropped = [name for name in numeric if name not in info.attributes]
     info.n_numeric = len(numeric) - len(dropped)

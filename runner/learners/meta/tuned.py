@@ -132,7 +132,7 @@ class Tuned(Learner):
             for position, candidate in enumerate(self.candidates):
                 try:
                     model = candidate.train(train, candidate.seed_for(train))
-                    predictions = as_predictions(model.output(test.without_classes()), train, test)
+                    predictions = as_predictions(model.output(test.without_classes()), train.class_mean, test)
                 except (ValueError, ArithmeticError) as error:
                     errors[position] = error
                 else:
