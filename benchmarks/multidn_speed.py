@@ -2,26 +2,26 @@
 
     python benchmarks/multidn_speed.py
 
-Both sides are timed as in weka_speed.py, while they slice, bin, fit and predict.
+Both sides are timed as in weka_speed.py, while they bin, fit and predict.
 """
 
-from weka_side import PAIRS, Pair, builtin, run_ours, run_weka
+from weka_datasets import collection
+from weka_runs import run_ours, run_weka
 
-from runner.datasets.sources.builtin import UCI
+from runner.learners.bayes.multidn import MultiDN
 
-OURS = {
-    "MultiDN, BIC": Pair("", "multidn", {}),
-    "MultiDN, G²": Pair("", "multidn", {"test": "g2"}),
-}
+_NET = "weka.classifiers.bayes.net"
+TAN = f"bayes.BayesNet -D -Q {_NET}.search.local.TAN -- -S BAYES -E {_NET}.estimate.SimpleEstimator -- -A 0.5"
+OURS = {"MultiDN, BIC": MultiDN(), "MultiDN, G²": MultiDN(test="g2")}
 
 
 def main() -> None:
-    problems = [builtin(name) for name in UCI]
-    weka = sum(run.seconds for run in run_weka([(problem, PAIRS["TAN"]) for problem in problems]))
+    datasets = collection("uci")
+    weka = sum(run.seconds for run in run_weka([TAN], datasets)[TAN].values())
     print(f"| learner | CPU s | Weka's TAN takes |\n|---|--:|--:|\n| Weka's TAN | {weka:.2f} | |")
-    for label, pair in OURS.items():
-        run_ours(builtin("labor"), pair)  # compiles the kernels, or loads them
-        seconds = sum(run_ours(problem, pair).seconds for problem in problems)
+    for label, learner in OURS.items():
+        run_ours(learner, datasets["labor"])  # compiles the kernels, or loads them
+        seconds = sum(run_ours(learner, dataset).seconds for dataset in datasets.values())
         print(f"| {label} | {seconds:.2f} | {weka / seconds:.1f}× as long |", flush=True)
 
 

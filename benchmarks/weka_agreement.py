@@ -1,120 +1,90 @@
-"""Print the share of test rows on which each learner predicts the class that Weka predicts, on the same ten folds.
+"""Print the share of test rows on which our learners predict what Weka predicts, on the same ten folds.
 
-python benchmarks/weka_agreement.py [--other FILE.arff ...] [--cache FOLDER] [--only KIND ...] [--details]
+    python benchmarks/weka_agreement.py [LINE ...] [--on COLLECTION ...] [--details] [--models]
+
+A line is as in Weka, less ``weka.classifiers.``: "trees.J48 -M 5". Without any, every learner's default line is run.
+`weka_datasets.collection` says what a collection can be. Numbers agree if they are equal to five digits.
 """
 
 import argparse
-from dataclasses import replace
-from pathlib import Path
+import difflib
 
 import numpy as np
-from weka_side import PAIRS, Pair, builtin, run_ours, run_weka
+from weka_datasets import collection
+from weka_runs import Run, default_lines, learnable, run_ours, run_weka, task_of, true_classes
 
-from runner.datasets.reading import read_arff
-from runner.datasets.sources.builtin import UCI
-from runner.datasets.table import Problem
-from runner.datasets.to_table import to_problem
+from runner.datasets.dataset import Dataset
 
-ALTERED = ("autos", "balance", "breast-cancer", "diabetes", "ecoli", "heart", "hepatitis", "vote", "vowel", "wine")
+COLLECTIONS = ["uci", "weighted", "missing", "many-valued", "regression"]
 
 
-def weighted(problem: Problem, seed: int) -> Problem:
-    """Weights around 1 or, for odd seeds, around 20, and 0 for a row in twenty."""
-    random = np.random.default_rng(seed)
-    weights = random.lognormal(3 * (seed % 2), 0.8, len(problem.y)).round(2)
-    return replace(problem, weights=weights * (random.random(len(weights)) > 0.05))
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("lines", nargs="*", metavar="LINE")
+    parser.add_argument("--on", nargs="+", default=COLLECTIONS, metavar="COLLECTION")
+    parser.add_argument("--folds", type=int, default=10, help="run only the first folds")
+    parser.add_argument("--seed", type=int, default=1, help="of the folds")
+    parser.add_argument("--most-cells", type=float, default=np.inf, help="leave out datasets with more values")
+    parser.add_argument("--details", action="store_true", help="list each dataset on which a row differs")
+    parser.add_argument("--models", action="store_true", help="show where the first fold's model prints differently")
+    return parser.parse_args()
 
 
-def with_gaps(problem: Problem, seed: int) -> Problem:
-    gaps = np.random.default_rng(seed).random(problem.X.shape) < 0.2
-    return replace(problem, X=np.where(gaps, np.nan, problem.X))
+def compare(ours: Run, wekas: Run, dataset: Dataset) -> tuple[np.ndarray, np.ndarray]:
+    """For each row, whether the prediction agrees, and whether all its probabilities do, within 1e-6."""
+    if task_of(dataset) == "regression":
+        same = np.isclose(ours.predictions, wekas.predictions, rtol=1e-5, atol=1e-9)[:, 0]
+        return same, np.empty(0, bool)
+    same = ours.predictions.argmax(axis=1) == wekas.predictions.argmax(axis=1)
+    return same, np.abs(ours.predictions - wekas.predictions).max(axis=1) <= 1e-6
 
 
-def many_valued(cards: tuple[int, ...], seed: int, n_rows: int = 500) -> Problem:
-    """Every attribute bears on the class, some values are rare, and one of the five declared classes never occurs."""
-    random = np.random.default_rng(seed)
-    X, evidence = np.empty((n_rows, len(cards))), random.normal(size=(n_rows, 4))
-    for j, card in enumerate(cards):
-        if card:
-            codes = (card * random.random(n_rows) ** 2).astype(int)
-            X[:, j], evidence = codes, evidence + random.normal(size=(card, 4))[codes]
-        else:
-            X[:, j] = random.normal(size=n_rows).round(2)
-            evidence += X[:, [j]] * random.normal(size=4)
-    X[random.random(X.shape) < 0.03] = np.nan
-    return Problem(
-        X=X,
-        cards=np.array(cards),
-        y=np.array([0, 1, 3, 4], np.int32)[evidence.argmax(axis=1)],
-        weights=np.ones(n_rows),
-        names=tuple(f"a{j}" for j in range(len(cards))),
-        values=tuple(tuple(map(str, range(card))) for card in cards),
-        classes=tuple("abcde"),
-        class_name="class",
-    )
+def differing_lines(ours: Run, wekas: Run) -> list[str]:
+    texts = [run.model.strip().splitlines() for run in (wekas, ours)]
+    return list(difflib.unified_diff(*texts, lineterm="", n=0))[2:]
 
 
-def collections(other: list[Path]) -> dict[str, dict[str, Problem]]:
-    uci = {name: builtin(name) for name in UCI}
-    shapes = [(40, 25, 3, 0), (500, 8, 2, 0, 0), (150, 200), (135, 60, 0), (1, 12, 12, 12)]
-    return {
-        "UCI": uci,
-        **({"other": {path.stem: to_problem(read_arff(path)) for path in other}} if other else {}),
-        "weighted": {name: weighted(uci[name], seed) for seed, name in enumerate(ALTERED)},
-        "missing": {name: with_gaps(uci[name], seed) for seed, name in enumerate(ALTERED)},
-        "many-valued": {str(cards): many_valued(cards, seed) for seed, cards in enumerate(shapes)},
-    }
-
-
-def affordable(problem: Problem, pair: Pair) -> bool:
-    """Whether Weka finishes in about a minute."""
-    n_rows, n_inputs = len(problem.y), np.maximum(problem.cards, 1).sum()
-    if pair.kind == "mlp" and not pair.settings:
-        return n_rows * n_inputs**2 <= 250_000
-    if pair.settings and n_rows * len(problem.cards) > 500_000:
-        return False
-    return n_rows <= 1000 or pair.kind not in ("svm", "mlp") or not pair.settings
+def percent(parts: list[np.ndarray]) -> str:
+    """Rounded down, so that 100 means every row."""
+    if not sum(map(len, parts)):
+        return "–"
+    equal = np.concatenate(parts)
+    return "100" if equal.all() else f"{10_000 * equal.sum() // len(equal) / 100:.2f}"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--other", nargs="+", type=Path, default=[], metavar="FILE", help="further ARFF files")
-    parser.add_argument("--cache", type=Path, help="keep Weka's output in this folder, and reuse it")
-    parser.add_argument("--only", nargs="+", metavar="KIND", choices=sorted({pair.kind for pair in PAIRS.values()}))
-    parser.add_argument("--details", action="store_true", help="also list each dataset on which a row differs")
-    arguments = parser.parse_args()
-
-    data = collections(arguments.other)
-    print(f"| Weka | {' | '.join(data)} | lowest on a dataset | probabilities |\n|---|{'--:|' * len(data)}---|--:|")
+    arguments = parse_arguments()
+    split = {"folds": arguments.folds, "seed": arguments.seed}
+    groups = {group: collection(group) for group in arguments.on}
+    datasets = {
+        f"{name} ({group})": dataset
+        for group, members in groups.items()
+        for name, dataset in members.items()
+        if dataset.frame.size <= arguments.most_cells
+    }
+    print(f"| line | {' | '.join(groups)} | lowest on a dataset | probabilities |")
+    print(f"|---|{'--:|' * len(groups)}---|--:|")
     details = []
-    for label, pair in PAIRS.items():
-        if arguments.only and pair.kind not in arguments.only:
-            continue
-        cases = [(group, name) for group in data for name in data[group] if affordable(data[group][name], pair)]
-        theirs = run_weka([(data[group][name], pair) for group, name in cases], arguments.cache)
-        same, close = {}, []
-        for (group, name), weka in zip(cases, theirs, strict=True):
-            ours = run_ours(data[group][name], pair).probabilities
-            same[group, name] = equal = ours.argmax(axis=1) == weka.probabilities.argmax(axis=1)
-            close.append(np.abs(ours - weka.probabilities).max(axis=1) <= 1e-6)
-            if not (equal & close[-1]).all():
-                counts = f"{np.count_nonzero(~equal)} classes and {np.count_nonzero(~close[-1])} probability vectors"
-                details.append(f"{label}, {group}, {name}: of {len(equal)} rows, {counts} differ")
-        cells = []
-        for group in data:
-            parts = [equal for case, equal in same.items() if case[0] == group]
-            count = "" if len(parts) == len(data[group]) else f" ({len(parts)})"
-            cells.append(percent(np.concatenate(parts)) + count if parts else "–")
-        worst = min(same, key=lambda case: same[case].mean())
-        lowest = percent(same[worst]) + ("" if same[worst].all() else f", {worst[1]} ({worst[0]})")
-        print(f"| `{label}` | {' | '.join(cells)} | {lowest} | {percent(np.concatenate(close))} |", flush=True)
-    if arguments.details:
-        print("", *details, sep="\n")
-
-
-def percent(equal: np.ndarray) -> str:
-    """Rounded down, so that 100 means every row."""
-    return "100" if equal.all() else f"{10_000 * equal.sum() // len(equal) / 100:.2f}"
+    for line in arguments.lines or default_lines():
+        same, close = {}, {}
+        for name, wekas in run_weka([line], learnable(line, datasets), **split)[line].items():
+            ours = run_ours(line, datasets[name], text=arguments.models, **split)
+            same[name], close[name] = compare(ours, wekas, datasets[name])
+            if arguments.details and not (same[name].all() and close[name].all()):
+                if task_of(datasets[name]) == "regression":
+                    truth = true_classes(datasets[name], **split)
+                    errors = [np.linalg.norm(run.predictions[:, 0] - truth) for run in (ours, wekas)]
+                    more = f"RMSE {errors[0] / errors[1] - 1:+.2%}"
+                else:
+                    more = f"probabilities in {np.count_nonzero(~close[name])}"
+                details.append(f"{line}, {name}: {np.count_nonzero(~same[name])} of {len(same[name])} differ; {more}")
+            if arguments.models and (changes := differing_lines(ours, wekas)):
+                details += [f"{line}, {name}: the model differs (- is Weka's)", *changes[:8]]
+        cells = [percent([same[name] for name in same if name.endswith(f" ({group})")]) for group in groups]
+        worst = min(same, key=lambda name: same[name].mean(), default=None)
+        lowest = "–" if worst is None else "100" if same[worst].all() else f"{percent([same[worst]])}, {worst}"
+        print(f"| `{line}` | {' | '.join(cells)} | {lowest} | {percent(list(close.values()))} |", flush=True)
+    print("", *details, sep="\n")
 
 
 if __name__ == "__main__":

@@ -8,22 +8,27 @@ import pandas as pd
 
 from runner.datasets.dataset import Attribute, Dataset
 from runner.datasets.reading import read_data
-from runner.datasets.sources.builtin import UCI
+from runner.datasets.sources.builtin import BUILTIN, REGRESSION, UCI
 
 ALTERED = ("autos", "balance", "breast-cancer", "diabetes", "ecoli", "heart", "hepatitis", "vote", "vowel", "wine")
 SHAPES = [(40, 25, 3, 0), (500, 8, 2, 0, 0), (150, 200), (135, 60, 0), (1, 12, 12, 12)]
 
 
 def collection(name: str) -> dict[str, Dataset]:
-    """``uci``, ``weighted``, ``missing``, ``many-valued``, a folder of ARFF files, one file, or a built-in dataset."""
-    if name == "uci":
-        return {one: read_data(f"builtin:{one}") for one in UCI}
-    if name in ("weighted", "missing"):
-        alter = weighted if name == "weighted" else with_gaps
-        return {one: alter(read_data(f"builtin:{one}"), seed) for seed, one in enumerate(ALTERED)}
+    """The datasets that a name stands for.
+
+    It is ``uci``, ``regression``, ``weighted``, ``missing``, ``many-valued``, a built-in dataset, a file, or a folder
+    of ARFF files. ``weighted:``, ``unweighted:`` or ``missing:`` before any of these alters its datasets.
+    """
+    how, _, source = name.partition(":")
+    if how in ALTERATIONS:
+        datasets = collection(source) if source else {one: read_data(f"builtin:{one}") for one in ALTERED}
+        return {one: ALTERATIONS[how](dataset, seed) for seed, (one, dataset) in enumerate(datasets.items())}
+    if name in ("uci", "regression"):
+        return {one: read_data(f"builtin:{one}") for one in (UCI if name == "uci" else REGRESSION)}
     if name == "many-valued":
         return {str(cards): many_valued(cards, seed) for seed, cards in enumerate(SHAPES)}
-    if name in UCI:
+    if name in BUILTIN:
         return {name: read_data(f"builtin:{name}")}
     paths = sorted(Path(name).glob("*.arff")) if Path(name).is_dir() else [Path(name)]
     return {path.stem: read_data(path) for path in paths}
@@ -60,3 +65,6 @@ def many_valued(cards: tuple[int, ...], seed: int, n_rows: int = 500) -> Dataset
     frame = frame.mask(random.random(frame.shape) < 0.03)
     frame["class"] = pd.Categorical.from_codes(np.array([0, 1, 3, 4])[evidence.argmax(axis=1)], list("abcde"))
     return Dataset("generated", [*attributes, Attribute("class", "nominal", tuple("abcde"))], frame)
+
+
+ALTERATIONS = {"weighted": weighted, "unweighted": lambda data, _: replace(data, weights=None), "missing": with_gaps}

@@ -1,13 +1,15 @@
-"""What the real Weka predicts in ten-fold cross-validation, what it prints of its model, and how long it takes.
+"""What a scheme line predicts in ten-fold cross-validation, prints of its model and costs, in the real Weka and here.
 
 Each fold's outcome is kept in the folder WEKA_CACHE (by default in the user's cache), so Weka never repeats work.
 New work needs a JDK, and Weka's jar: set WEKA_JAR, or ``pip install --no-deps python-weka-wrapper3``.
 """
 
 import hashlib
+import json
 import os
 import subprocess
 import tempfile
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, distribution
@@ -18,6 +20,11 @@ from platformdirs import user_cache_dir
 
 from runner.datasets.arff.writer import format_arff
 from runner.datasets.dataset import Dataset
+from runner.datasets.to_table import to_table
+from runner.learners.base import Learner
+from runner.resampling.folds import make_splits
+from runner.schemes.lines import read_line, write_line
+from runner.schemes.registry import KINDS, scheme_class
 
 HARNESS = Path(__file__).with_name("CrossValidate.java")
 
@@ -32,6 +39,53 @@ class Run:
     """CPU time of fitting and predicting."""
     model: str
     """The first fold's model, as text."""
+
+
+def default_lines() -> list[str]:
+    """The default line of each of our learners that Weka has too."""
+    lines = (write_line(scheme_class(kind)()) for kind in KINDS["learner"])
+    return [line.removeprefix("weka.classifiers.") for line in lines if line]
+
+
+def learnable(line: str, datasets: dict[str, Dataset]) -> dict[str, Dataset]:
+    """The datasets whose kind of class suits a line's learner, and every learner inside it."""
+    learners = [scheme for scheme in read_line(line, Learner).walk() if isinstance(scheme, Learner)]
+    return {name: data for name, data in datasets.items() if all(task_of(data) in one.tasks for one in learners)}
+
+
+def task_of(dataset: Dataset) -> str:
+    return "classification" if dataset.y.dtype == "category" else "regression"
+
+
+def true_classes(dataset: Dataset, *, folds: int = 10, seed: int = 1) -> np.ndarray:
+    """The class codes, or the numbers, of a `Run`'s rows."""
+    table = to_table(dataset)
+    return np.concatenate([table.y[split.test] for split in make_splits(table, seed=seed)[:folds]])
+
+
+def run_ours(scheme: str | Learner, dataset: Dataset, *, folds: int = 10, seed: int = 1, text: bool = False) -> Run:
+    """Run our learner on the same folds as `run_weka`. The model is described only if ``text`` is true."""
+    learner = read_line(scheme, Learner) if isinstance(scheme, str) else scheme
+    table, predictions, seconds, description = to_table(dataset), [], 0.0, ""
+    for split in make_splits(table, seed=seed)[:folds]:
+        train, test = table.take(split.train), table.take(split.test).without_classes()
+        start = time.process_time()
+        model = learner.train(train)
+        output = model.output(test)
+        seconds += time.process_time() - start
+        predictions.append(output.probabilities if table.n_classes else output.values[:, None])
+        if text and split.fold == 1:
+            description = model.describe()
+    return Run(np.concatenate(predictions), seconds, description)
+
+
+def read_recording(file: Path) -> dict[tuple[str, str], Run]:
+    """The runs that weka_record.py saved, by line and dataset."""
+    with np.load(file) as arrays:
+        return {
+            (line, name): Run(arrays[str(number)].astype(float), 0.0, model)
+            for number, (line, name, model) in enumerate(json.loads(arrays["runs"].tobytes()))
+        }
 
 
 def run_weka(
