@@ -2,27 +2,50 @@
 
 import math
 import re
-from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
 
 import numpy as np
+
+from runner.datasets.table import Table
+from runner.resampling.java_random import JavaRandom
 
 _NEEDS_QUOTES = re.compile(r"""[ ,{}\\'"%\t\r\n]|\A\??\Z""")
 _ESCAPES = str.maketrans({"\t": r"\t", "\r": r"\r", "\n": r"\n"} | {mark: "\\" + mark for mark in "\\'\"%"})
 _EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
 
 
-def row_hash(cells: Sequence[float], values: Sequence[Sequence[str]]) -> int:
-    """Java's ``String.hashCode`` of a row as Weka writes it. ``values`` are each column's labels, the class's too.
+def data_seeded(table: Table, seed: int, rows: np.ndarray | None = None) -> JavaRandom:
+    """The generator that Weka seeds with ``seed`` and a random row of the table, or of its ``rows``."""
+    position = JavaRandom(seed).next_int(len(table if rows is None else rows))
+    return JavaRandom(seed + _java_hash(row_text(table, position if rows is None else rows[position])))
 
-    >>> row_hash([1.0, 0.25], [("a", "b"), ()])  # "b,0.25"
+
+def row_text(table: Table, row: int) -> str:
+    """A row as Weka writes it, without its weight. A sparse row leaves out zeros and first labels."""
+    header = table.header
+    numbers = (table.X[[row]].toarray()[0] if table.is_sparse else table.X[row]).tolist()
+    label = float(table.y[row])
+    cells = dict(zip(header.predictor_positions, numbers, strict=True))
+    cells[header.class_index] = math.nan if header.classes and label < 0 else label
+    words = {}
+    for j, cell in cells.items():
+        if cell or not header.sparse:
+            labels = header.columns[j].values
+            words[j] = "?" if math.isnan(cell) else _quoted(labels[int(cell)]) if labels else number_text(cell)
+    for j, texts in zip(header.text_positions, table.texts, strict=False):
+        words[j] = "?" if texts[row] is None else _quoted(texts[row])
+    if header.sparse:
+        return "{" + ",".join(f"{j} {words[j]}" for j in sorted(words)) + "}"
+    return ",".join(words[j] for j in sorted(words))
+
+
+def _java_hash(text: str) -> int:
+    """Java's ``String.hashCode``.
+
+    >>> _java_hash("b,0.25")
     -1447199797
     """
-    text = ",".join(
-        "?" if math.isnan(cell) else _quoted(labels[int(cell)]) if labels else number_text(cell)
-        for cell, labels in zip(cells, values, strict=True)
-    )
     units = np.frombuffer(text.encode("utf-16-le"), np.uint16)[::-1]
     powers = np.full(len(units), 31, np.uint32)
     powers[0] = 1
