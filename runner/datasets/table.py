@@ -37,6 +37,8 @@ class Table:
     """Whether a row of weight k is binned as k rows, as scikit-learn's interface promises, or by Weka's rule."""
     view_cards: np.ndarray | None = None
     """Set where ``X`` is a view of the predictors, whose columns then differ from the header's."""
+    reused: dict[Any, Any] | None = None
+    """A booster sets it to ``{}``. Its members then keep here what they derive from ``X`` alone, such as sorted rows."""
     views: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
     """The views that have been made of these rows. A copy starts without any."""
 

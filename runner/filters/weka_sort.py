@@ -1,4 +1,4 @@
-"""The unstable sort that Weka uses. Where the order of equal keys decides a sum or a tie, only this gives Weka's result.
+"""The unstable sort that Weka uses, for where the order of equal keys decides a sum or a tie.
 
 It is the median-of-three quicksort of the textbooks (Sedgewick, 1978), without a switch to insertion sort.
 """
@@ -22,7 +22,7 @@ def weka_argsort(values: np.ndarray) -> np.ndarray:
     return order
 
 
-@kernel
+@kernel(_nrt=True)
 def weka_sort(keys: np.ndarray, items: np.ndarray, count: int) -> None:
     """Sort the first ``count`` keys in place, and move the items with them. No key may be NaN."""
     waiting = np.empty(128, np.int64)  # the longer part waits, so at most 64 ranges do

@@ -18,6 +18,10 @@ KINDS: dict[str, dict[str, str]] = {
         "weighted_multidn": "runner.learners.bayes.weighted_multidn:WeightedMultiDN",
         # Trees
         "c45": "runner.learners.trees.c45:C45",
+        "decision_stump": "runner.learners.trees.decision_stump:DecisionStump",
+        "rep_tree": "runner.learners.trees.rep_tree:REPTree",
+        "random_tree": "runner.learners.trees.random_tree:RandomTree",
+        "random_forest": "runner.learners.trees.random_forest:RandomForest",
         # Rules
         "zero_r": "runner.learners.rules.zero_r:ZeroR",
         # Functions and neighbours

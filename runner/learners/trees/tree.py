@@ -1,0 +1,106 @@
+"""The layout that all trees share, and how a row finds its answer in one."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from runner.kernels import inner, kernel
+
+LEAF = -1
+EPSILON = 1e-6
+"""Sizes and gains that differ by less than this are equal, as in Weka."""
+WEIGHT, SUM, SQUARES = range(3)
+"""The columns of a node's counts for a numeric class y: the sums of w, w·y and w·y² over its rows."""
+
+
+class Tree(NamedTuple):
+    """An entry per node. The root is first, and a node's children are neighbours and come after it."""
+
+    attribute: np.ndarray
+    """The attribute tested, or `LEAF`."""
+    threshold: np.ndarray
+    """Values up to this go to the first child; NaN for a nominal test, which has a child per declared value."""
+    first_child: np.ndarray
+    n_children: np.ndarray
+    counts: np.ndarray
+    """Nodes × classes: the weight of the training rows that arrive. For a numeric class, see `WEIGHT`."""
+    size: np.ndarray
+    """The weight of all those rows. A branch of size 0 answers as its parent."""
+    share: np.ndarray
+    """The part that a node gets of a row that lacks the value which its parent tests."""
+
+
+def empty_tree(n_nodes: int, width: int) -> Tree:
+    """Uninitialised room for nodes with ``width`` counts each."""
+    return Tree(
+        attribute=np.empty(n_nodes, np.int32),
+        threshold=np.empty(n_nodes),
+        first_child=np.empty(n_nodes, np.int32),
+        n_children=np.empty(n_nodes, np.int32),
+        counts=np.empty((n_nodes, width)),
+        size=np.empty(n_nodes),
+        share=np.empty(n_nodes),
+    )
+
+
+def without_pruned_nodes(tree: Tree, n_nodes: int) -> tuple[Tree, np.ndarray]:
+    """The nodes that the root still reaches, numbered level by level, and their old numbers."""
+    first_child, n_children = tree.first_child[:n_nodes].tolist(), tree.n_children[:n_nodes].tolist()
+    reached = [0]
+    for node in reached:
+        reached.extend(range(first_child[node], first_child[node] + n_children[node]))
+    kept = np.array(reached)
+    small = Tree(*(array[kept] for array in tree))
+    small.first_child[:] = 1 + small.n_children.cumsum() - small.n_children
+    return small, kept
+
+
+def answers(trees: Sequence[Tree], X: np.ndarray, prior: float = 0.0) -> np.ndarray:
+    """For each row, counts / size at its leaf, averaged over the trees. ``prior`` is added to every count.
+
+    A row without a tested value follows every branch, and mixes their answers.
+    """
+    out = np.zeros((len(X), trees[0].counts.shape[1]))
+    longest = max(len(tree.size) for tree in trees)
+    nodes, parts = np.empty(longest, np.int32), np.empty(longest)
+    X = np.require(X, np.float64, "CW")
+    for tree in trees:
+        if not tree.size.flags.writeable:  # numba would compile again for arrays that are read-only
+            tree = Tree(*map(np.array, tree))
+        _descend(tree, X, prior if tree.size[0] > 0 else 1.0, nodes, parts, out)
+    return out / len(trees)
+
+
+@inner
+def branch_of(value: float, threshold: float) -> int:
+    """The child that a value goes to, counted from 0, or -1 if it is missing."""
+    if math.isnan(value):
+        return -1
+    if math.isnan(threshold):
+        return int(value)
+    return 1 if value > threshold else 0
+
+
+@kernel(_nrt=False, error_model="numpy")
+def _descend(tree: Tree, X: np.ndarray, prior: float, nodes: np.ndarray, parts: np.ndarray, out: np.ndarray) -> None:
+    width = out.shape[1]
+    for row in range(len(X)):
+        nodes[0], parts[0], top = 0, 1.0, 1
+        while top:
+            top -= 1
+            node, part, branch = nodes[top], parts[top], 0
+            while tree.attribute[node] != LEAF:
+                branch = branch_of(X[row, tree.attribute[node]], tree.threshold[node])
+                if branch < 0 or tree.size[tree.first_child[node] + branch] <= 0:
+                    break
+                node = tree.first_child[node] + branch
+            if branch >= 0:
+                for j in range(width):
+                    out[row, j] += part * ((tree.counts[node, j] + prior) / (tree.size[node] + prior * width))
+                continue
+            for child in range(tree.first_child[node], tree.first_child[node] + tree.n_children[node]):
+                if tree.share[child] > 0:
+                    nodes[top], parts[top] = child, part * tree.share[child]
+                    top += 1
