@@ -40,7 +40,7 @@ def compare(ours: Run, wekas: Run, dataset: Dataset) -> tuple[np.ndarray, np.nda
 
 
 def differing_lines(ours: Run, wekas: Run) -> list[str]:
-    texts = [run.model.strip().splitlines() for run in (wekas, ours)]
+    texts = [[line.rstrip() for line in run.model.strip().splitlines()] for run in (wekas, ours)]
     return list(difflib.unified_diff(*texts, lineterm="", n=0))[2:]
 
 

@@ -86,7 +86,7 @@ def cross_validation(table: Table, n_folds: int, random: JavaRandom) -> list[Sid
             raise InputError(f"{n_folds} folds are more than the {len(y)} rows; set fewer folds under [validation]")
         rows = random.shuffled(np.arange(len(y)))
         if table.n_classes:
-            _gather_classes(rows, y[rows].astype(np.int64))
+            gather_classes(rows, y[rows].astype(np.int64))
             tests = [rows[fold::n_folds].copy() for fold in range(n_folds)]
         else:
             tests = np.array_split(rows, n_folds)
@@ -94,7 +94,7 @@ def cross_validation(table: Table, n_folds: int, random: JavaRandom) -> list[Sid
 
 
 @kernel
-def _gather_classes(rows: np.ndarray, classes: np.ndarray) -> None:
+def gather_classes(rows: np.ndarray, classes: np.ndarray) -> None:
     """Bring each class's rows together, in place and by exchanges. A stable sort would not give Weka's folds."""
     end = 0
     while end < len(rows):

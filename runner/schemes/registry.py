@@ -10,6 +10,7 @@ KINDS: dict[str, dict[str, str]] = {
     "learner": {
         # Bayes
         "naive_bayes": "runner.learners.bayes.naive_bayes:NaiveBayes",
+        "naive_bayes_multinomial": "runner.learners.bayes.multinomial:NaiveBayesMultinomial",
         "tan": "runner.learners.bayes.augmented_bayes:TAN",
         "kdb": "runner.learners.bayes.augmented_bayes:KDB",
         "multibn": "runner.learners.bayes.multibn:MultiBN",
@@ -24,7 +25,12 @@ KINDS: dict[str, dict[str, str]] = {
         "random_forest": "runner.learners.trees.random_forest:RandomForest",
         # Rules
         "zero_r": "runner.learners.rules.zero_r:ZeroR",
+        "one_r": "runner.learners.rules.one_r:OneR",
+        "jrip": "runner.learners.rules.jrip:JRip",
         # Functions and neighbours
+        "linear_regression": "runner.learners.functions.linear_regression:LinearRegression",
+        "logistic": "runner.learners.functions.logistic:Logistic",
+        "simple_logistic": "runner.learners.functions.logistic:SimpleLogistic",
         "svm": "runner.learners.functions.svm:SVM",
         "mlp": "runner.learners.functions.mlp:MLP",
         "knn": "runner.learners.lazy.knn:KNN",

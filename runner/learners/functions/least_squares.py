@@ -146,6 +146,10 @@ def fit_columns(
 def _standardise(column: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
     """Standardise in place, and return the mean and deviation. A constant column becomes exactly 0."""
     first = column[0]
+    for row in range(len(column)):
+        if weights[row] > 0:
+            first = column[row]
+            break
     total = offset = squares = 0.0
     for row in range(len(column)):
         total += weights[row]
