@@ -11,7 +11,7 @@ def count(n: int, noun: str, plural: str = "") -> str:
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
 
 
-def listing(names: Iterable[str], most: int = 8) -> str:
+def listing(names: Iterable[str], most: int = 8, word: str = "and") -> str:
     """
     >>> listing("abc"), listing("abcde", most=2)
     ('a, b and c', 'a, b and 3 more')
@@ -19,7 +19,7 @@ def listing(names: Iterable[str], most: int = 8) -> str:
     shown = list(names)
     if len(shown) > most + 1:
         shown = [*shown[:most], f"{len(shown) - most} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return f" {word} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def unused_name(name: str, taken: Iterable[str]) -> str:

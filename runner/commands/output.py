@@ -33,8 +33,10 @@ def print_table(table: Table) -> None:
     """In a terminal, names wrap to its width. Elsewhere no line is broken, so that a script can search the output."""
     console = Console(highlight=False, markup=False, emoji=False, width=None if sys.stdout.isatty() else _UNWRAPPED)
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for heading, numeric in zip(table.headings(), table.numeric(), strict=True):
-        grid.add_column(_text(Cell(heading)), justify="right" if numeric else "left", overflow="fold")
+    groups = table.groups or [""] * len(table.columns)
+    for group, heading, numeric in zip(groups, table.columns, table.numeric(), strict=True):
+        lines = "\n".join(map(_printable, filter(None, [group, heading])))
+        grid.add_column(Text(lines), justify="right" if numeric else "left", overflow="fold")
     for row in (*table.body(), *table.foot()):
         grid.add_row(*map(_text, row))
     console.print(*filter(None, [table.caption and f"\n{table.caption}\n"]), end="")

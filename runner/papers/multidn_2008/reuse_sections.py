@@ -1,5 +1,6 @@
 """Whether reuse helps MultiDN: the answer, and the slides' tables of savings and robustness for this run."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import pandas as pd
@@ -8,7 +9,7 @@ from runner.analysis.comparison import TIME
 from runner.analysis.pairs import Pair, corrected
 from runner.papers.multidn_2008.reuse import TESTS, ReuseGrid, mean_efforts, percent_change, reuse_grids
 from runner.report.context import ReportContext
-from runner.report.document import Block, Cell, Paragraph, Table, Value
+from runner.report.document import Block, Bullets, Cell, Paragraph, Table, Value
 from runner.report.formats import number_cell
 from runner.report.names import entry_label, variant_label
 from runner.report.sections.setting import effect_blocks, setting_tests, total_change
@@ -16,16 +17,18 @@ from runner.report.sections.tables import RECORD, Column, adjusted_p, record_cel
 from runner.words import listing, sentences
 
 _WHAT_IS_REUSED = Paragraph(
-    "MultiDN learns one network per class. For each attribute, it searches by independence tests for a Markov blanket: "
-    "the other attributes on which it directly depends. With reuse, that search starts from the blankets found for "
-    "earlier classes, and not from nothing. Call complexity measures the search's work: the number of variables in "
-    "all its tests.",
+    "MultiDN learns one network per class. For each attribute, it uses independence tests to search for the attributes "
+    "that it directly depends on: its Markov blanket. With reuse, the search starts from the blankets of earlier "
+    "classes instead of an empty one. Call complexity is the search's work: the number of variables in all its tests.",
     lead="What is reused?",
 )
-_STRATEGIES = (
-    "The search starts from the first class's blanket (first), from what all earlier blankets share (intersection) or "
-    "hold (union), from the one that fits this class best (best_logl), or from all that fit it better than an empty "
-    "one (threshold_logl)."
+_STRATEGIES = Bullets(
+    [
+        "first starts the search from the first class's blanket.",
+        "intersection starts from the attributes that all earlier blankets have, and union from those that any has.",
+        "best_logl starts from the earlier blanket that fits the new class best, by log-likelihood.",
+        "threshold_logl starts from all earlier blankets that fit the new class better than an empty one.",
+    ]
 )
 
 
@@ -46,19 +49,22 @@ def _direction(pairs: list[Pair]) -> str:
 
 def answer(report: ReportContext) -> list[Block]:
     headline, complexity = report.analysis.headline, report.analysis.efforts.get("complexity")
+    direction = _direction(setting_tests(report, headline))
     score = {
         "better": f"Reuse can significantly improve the {headline.label}",
         "worse": f"Reuse can significantly harm the {headline.label}",
-        "mixed": f"Some strategies significantly improve the {headline.label} and others harm it",
-        "none": f"Reuse does not significantly change the {headline.label}",
-    }[_direction(setting_tests(report, headline))]
+        "mixed": f"Some ways of reuse significantly improve the {headline.label}, and others harm it",
+        "none": f"Reuse brings no significant gain in {headline.label}",
+    }[direction]
     work = setting_tests(report, complexity) if complexity else []
-    saving = sum(pair.winner == pair.a for pair in work)
+    saving = [pair for pair in work if pair.winner == pair.a]
     if not saving:
-        return effect_blocks(report, f"{score}, and is not shown to save work.", _WHAT_IS_REUSED)
-    who = "it saves" if saving == len(work) else "some strategies save"
-    most = " on most datasets" if all(2 * pair.record[0] > pair.n for pair in work if pair.winner == pair.a) else ""
-    return effect_blocks(report, f"{score}; {who} some of the search's work{most}.", _WHAT_IS_REUSED)
+        verdict = f"{score}. It is not shown to save work."
+    else:
+        who = "it saves" if len(saving) == len(work) else "some strategies save"
+        most = " on most datasets" if all(2 * pair.record[0] > pair.n for pair in saving) else ""
+        verdict = f"{score}, {'and' if direction == 'better' else 'but'} {who} work in the search{most}."
+    return effect_blocks(report, verdict, "reuse", _WHAT_IS_REUSED)
 
 
 def savings(report: ReportContext) -> list[Block]:
@@ -67,15 +73,15 @@ def savings(report: ReportContext) -> list[Block]:
         means, datasets = mean_efforts(report.analysis, grid)
         if not means.isna().all(axis=None):
             blocks.append(_savings_table(report, grid, means, datasets))
-    return [Paragraph(_STRATEGIES), *blocks] if blocks else []
+    return [_STRATEGIES, *blocks] if blocks else []
 
 
 def _savings_table(report: ReportContext, grid: ReuseGrid, means: pd.DataFrame, datasets: list[str]) -> Table:
     changes, efforts = percent_change(means), report.analysis.efforts
 
-    def amounts(name: str, heading: str, group: str, digits: int) -> list[Column]:
+    def amounts(name: str, group: str, digits: int) -> list[Column]:
         values = [number_cell(value, digits) for value in means[name]]
-        return [Column(heading, values, group), Column("Change", [*map(change_cell, changes[name])], group)]
+        return [Column("Mean", values, group), Column("Change", [*map(change_cell, changes[name])], group)]
 
     def tests(name: str, group: str) -> list[Column]:
         pairs = [grid.pairs(efforts.get(name)).get(strategy) for strategy in means.index]
@@ -85,22 +91,34 @@ def _savings_table(report: ReportContext, grid: ReuseGrid, means: pd.DataFrame, 
     columns = [
         Column("Reuse", means.index.tolist()),
         Column("Calls", [number_cell(value, 0) for value in means["calls"]]),
-        *amounts("per_network", "Per network", "Call complexity", 0),
-        *amounts("complexity", "Per fit", "Call complexity", 0),
-        *tests("complexity", "Call complexity"),
-        *amounts("milliseconds", "ms", "Learning time", 2),
-        *tests(TIME, "Learning time"),
+        *amounts("per_network", "Complexity per network", 0),
+        *amounts("complexity", "Complexity per fit", 0),
+        *tests("complexity", "Complexity per fit"),
+        *amounts("milliseconds", "Learning time (ms)", 2),
+        *tests(TIME, "Learning time (ms)"),
     ]
     caption = sentences(
-        f"The work of {_label(grid)}, as means {report.where(datasets)}. A call is one independence test, and a fit "
-        "learns one network per class.",
+        f"Calls, call complexity and learning time of {_label(grid)} {report.where(datasets)}. A call is one "
+        "independence test, and a fit learns one network per class.",
         len(report.datasets) > 1
-        and f"{RECORD} counts the datasets on which a fit needs less, the same and more than without reuse. p tests "
-        "that (Wilcoxon, with Holm's correction), while large datasets dominate a mean.",
+        and f"{RECORD} counts the datasets on which a fit needs less, the same and more than without reuse; p is from "
+        "Wilcoxon's test of these differences, with Holm's correction.",
     )
-    return table_of(
-        f"savings-{grid.file_label}", caption, columns, report.doubts(efforts[TIME]) if TIME in efforts else ""
-    )
+    note = sentences(*_against_the_mean(report, grid, changes), report.doubts(efforts[TIME]) if TIME in efforts else "")
+    return table_of(f"savings-{grid.file_label}", caption, columns, note)
+
+
+def _against_the_mean(report: ReportContext, grid: ReuseGrid, changes: pd.DataFrame) -> Iterator[str]:
+    """Explain a significant test whose direction is not that of the change in the mean."""
+    for name, column in (("complexity", "complexity"), (TIME, "milliseconds")):
+        for strategy, pair in grid.pairs(effort := report.analysis.efforts.get(name)).items():
+            lowers, change = pair.winner == pair.a, changes.at[strategy, column]
+            if effort and pair.winner and (change > 0 if lowers else change < 0):
+                usual, total = ("lowers", "raises") if lowers else ("raises", "lowers")
+                yield (
+                    f"Reuse by {strategy} {usual} the {effort.label} on {pair.record[0 if lowers else 2]} of {pair.n} "
+                    f"datasets, but {total} the mean by {abs(change):.1f}%, as large datasets weigh more in a mean."
+                )
 
 
 def robustness(report: ReportContext) -> list[Block]:

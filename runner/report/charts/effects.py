@@ -23,9 +23,9 @@ class Effect(NamedTuple):
 
 def draw_effects(canvas: "Canvas", effects: Sequence[Effect], rope: float | None, axis_label: str) -> None:
     """Draw a line per effect. A filled marker is significant; the band is the region of practical equivalence."""
-    labels = [style.wrap(effect.label, 30) for effect in effects]
+    labels = [style.wrap(effect.label, 29) for effect in effects]
     line_height = 0.1 + 0.13 * max(label.count("\n") + 1 for label in labels)
-    canvas.set_size_inches(3.2, line_height * (len(effects) + 1))
+    canvas.set_size_inches(2.4, line_height * (len(effects) + 1))
     axes = canvas.add_axes((0, 0, 1, 1))
     if rope:
         axes.axvspan(-rope, rope, color=style.FAINT, alpha=0.55, linewidth=0)
@@ -49,8 +49,8 @@ def draw_effects(canvas: "Canvas", effects: Sequence[Effect], rope: float | None
         axes.scatter(*zip(*dots, strict=True), s=9, color=style.MUTED, alpha=0.45, linewidths=0)
     faces = [style.BLUE if effect.significant else style.PAPER for effect in near.values()]
     axes.scatter([effect.value for effect in near.values()], list(near), 24, faces, edgecolors=style.BLUE, zorder=3)
-    axes.set_yticks(range(len(effects)), labels, size=style.FONT_SIZE)
-    axes.set(ylim=(len(effects) - 0.2, -0.8), xlabel=style.wrap(axis_label, 48))
-    axes.locator_params(axis="x", nbins=6)
+    axes.set_yticks(range(len(effects)), labels)
+    axes.set(ylim=(len(effects) - 0.2, -0.8), xlabel=style.wrap(axis_label, 36))
+    axes.locator_params(axis="x", nbins=5)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)

@@ -13,7 +13,7 @@ from runner.report.document import Cell
 from runner.report.explorer.datasets import dataset_charts
 from runner.report.files import csv_files
 from runner.report.render import latex_text, markdown
-from runner.report.sections.scores import scores_table
+from runner.report.sections.scores import scored_learners, scores_table
 
 FIRST_CHOSEN = 5
 """How many of the best learners stand beside the baseline when the view opens."""
@@ -62,7 +62,7 @@ def _offered(report: ReportContext) -> list[Measure]:
 def _table(report: ReportContext, measure: Measure, in_each_format: Callable[[str], Any]) -> dict[str, Any]:
     """Describe a metric's table. A cell is its text, mark, value and standard deviation."""
     table, scale, scores = scores_table(report, measure), report.scale(measure), measure.scores
-    shown = scores.values.dropna(axis=1, how="all").columns if measure.is_effort else scores.values.columns
+    shown = scored_learners(report, measure)
 
     def row(cells: list[Cell], deviations: list[str]) -> dict[str, Any]:
         values = [cell.sort for cell in cells if cell.sort is not None]

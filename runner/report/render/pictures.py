@@ -5,12 +5,14 @@ import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from runner.errors import InputError
 from runner.report import style
 from runner.report.document import Figure
+from runner.report.render.fonts import CHARACTERS, small_font
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
@@ -64,9 +66,13 @@ def render(figure: Figure, name: str) -> Picture:
             canvas.set_layout_engine(None)
         box = canvas.get_tightbbox().padded(MARGIN)
         svg, pdf = io.StringIO(), io.BytesIO()
-        for file, kind, stamps in ((svg, "svg", "Date Format Type"), (pdf, "pdf", "Producer CreationDate")):
-            blank = dict.fromkeys(["Creator", *stamps.split()])
-            canvas.savefig(file, format=kind, dpi=200, bbox_inches=box, metadata=blank)
+        save = partial(canvas.savefig, dpi=200, bbox_inches=box)
+        save(svg, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+        if CHARACTERS.issuperset(svg.getvalue()):
+            rcParams["font.sans-serif"] = [small_font("normal")]
+            if re.search("font(-weight)?: 700", svg.getvalue()):
+                small_font("bold")
+        save(pdf, format="pdf", metadata=dict.fromkeys(["Creator", "Producer", "CreationDate"]))
     return Picture(svg.getvalue().translate(_NOT_XML), pdf.getvalue(), 72 * box.width)
 
 

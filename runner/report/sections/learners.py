@@ -18,7 +18,15 @@ from runner.report.formats import number_cells
 from runner.report.registry import SectionSpec
 from runner.report.sections.pairs import differences_figure
 from runner.report.sections.ranks import rank_diagram
-from runner.report.sections.tables import RECORD, Column, adjusted_p, record_cell, table_of
+from runner.report.sections.tables import (
+    FIRST_OF_GRID,
+    RECORD,
+    RECORD_MEANING,
+    Column,
+    adjusted_p,
+    record_cell,
+    table_of,
+)
 from runner.words import capital, count, listing, sentences
 
 _RELATIVE_FORM = {"rmse": "rrse", "mae": "rae"}
@@ -66,7 +74,7 @@ def _verdict(report: ReportContext, main: Standings) -> str:
     if not beaten:
         doubt = "is not significant" if main.tested or main.ranking.friedman else "was not tested"
         return f"{subject} comes first, but its lead {doubt}."
-    return f"{subject} comes first, but is not significantly better than all the others."
+    return f"{subject} comes first, and is significantly better than {beaten} of the {n_rivals} others."
 
 
 def _sizes(report: ReportContext, main: Standings) -> Iterator[str]:
@@ -74,30 +82,34 @@ def _sizes(report: ReportContext, main: Standings) -> Iterator[str]:
     headline, labels, datasets = report.analysis.headline, report.labels, main.ranking.datasets
     if main.subject not in main.order:
         return
-    rival = next((name for name in main.order if name != main.subject), None)
-    place = "the best of the others" if report.analysis.subject else "which comes second"
-    if main.ranking.friedman and not report.analysis.subject:
-        place = "which has the second-best mean rank"
     where, subject = capital(report.where(datasets)), labels[main.subject]
+    others = [name for name in main.order if name != main.subject]
     if headline.relative and len(datasets) > 1:
-        if rival:
-            change = headline.differences(*headline.comparable.loc[datasets, [main.subject, rival]].to_numpy().T).mean()
-            size = f"{abs(change):.1f}% {'higher' if change > 0 else 'lower'} than that of {labels[rival]}"
-            yield f"{where}, the {headline.label} of {subject} is on average {size}, {place}."
+        if others:
+            scores = headline.comparable.loc[datasets, [main.subject, others[0]]].to_numpy().T
+            change = headline.differences(*scores).mean()
+            size = f"{abs(change):.1f}% {'higher' if change > 0 else 'lower'} than that of {labels[others[0]]}"
+            which = ", the best of the others" if others[1:] else ""
+            yield f"{where}, the {headline.label} of {subject} is on average {size}{which}."
         else:
             yield f"Each dataset's {headline.label} has a unit of its own, so there is no mean of them."
         return
     scale = report.scale(headline, datasets[0] if len(datasets) == 1 else None)
     means = headline.scores.values.loc[datasets, main.order].mean()
     what = headline.label if len(datasets) == 1 else f"mean {headline.label}"
-    against = f", against {scale.amount(means[rival])} for {labels[rival]}, {place}" if rival else ""
-    yield f"{where}, the {what} of {subject} is {scale.amount(means[main.subject])}{against}."
-    top = means.idxmax() if headline.higher_is_better else means.idxmin()
-    if not report.analysis.subject and denoise(means[top] - means[main.subject]):
+    own = f"{where}, the {what} of {subject} is {scale.amount(means[main.subject])}"
+    if not others:
+        yield f"{own}."
+        return
+    gains = denoise((means[others] - means[main.subject]) * (1 if headline.higher_is_better else -1))
+    rival, amount = labels[gains.idxmax()], scale.amount(means[gains.idxmax()])
+    if gains.max() > 0 and not report.analysis.subject:
         yield (
-            f"{labels[top]} has the {scale.best} mean, {scale.amount(means[top])}, but the order goes by ranks, on "
-            "which a few datasets with large differences weigh less."
+            f"{own}. {rival} has the {scale.best} mean, {amount}, but the order goes by ranks, so that a few datasets "
+            "with large differences do not decide it."
         )
+    else:
+        yield f"{own}, against {amount} for {rival}{f', the {scale.best} of the others' if others[1:] else ''}."
 
 
 def _significance(report: ReportContext, main: Standings) -> Iterator[str]:
@@ -123,9 +135,9 @@ def _significance(report: ReportContext, main: Standings) -> Iterator[str]:
         ]
         clauses = [f"{subject} is significantly {', and '.join(sides)}"] if sides else []
         if unsure:
-            whose, noun = "its" if sides else f"{subject}'s", "differences" if unsure[1:] else "difference"
+            whose, noun = "Its" if sides else f"{subject}'s", "differences" if unsure[1:] else "difference"
             clauses.append(f"{whose} {noun} from {report.names(unsure, 6)} could be chance")
-        yield f"{'; '.join(clauses)} ({test})."
+        yield f"{'. '.join(clauses)} ({test})."
         yield too_few_datasets(report, main.tested, main.n_tests)
     reasons: dict[str, list[str]] = {}
     for name in main.order:
@@ -176,9 +188,9 @@ def _summary(report: ReportContext, main: Standings) -> Table:
     columns = [Column("Learner", [report.labels[name] for name in order])]
     key = [f"{'Scores' if one_dataset else 'Means'} {report.where(datasets)}{report.protocol(headline, datasets)}."]
     if len(main.order) > 1:
-        key.append("The best learner is first, and the best of a column is in bold.")
+        key.append("Bold is the best of a column.")
     if len(order) < len(report.learners):
-        key.append("A learner with several settings takes part with the first of them.")
+        key.append(FIRST_OF_GRID)
     if main.ranking.friedman:
         columns.append(Column("Mean rank", number_cells(main.ranking.mean_ranks.reindex(order), best="low")))
         key.append(f"On each dataset, rank 1 goes to the {report.scale(headline).best} {headline.label}.")
@@ -193,7 +205,7 @@ def _summary(report: ReportContext, main: Standings) -> Table:
     columns.append(Column(RECORD, records := [record_cell(pair) for pair in pairs], group))
     columns.append(Column("p", [adjusted_p(report, pair) for pair in pairs], group))
     if any(records):
-        key.append(f"{RECORD} counts datasets.")
+        key.append(RECORD_MEANING)
     if main.test:
         key.append(f"p is from {report.test_name(main.test, main.n_tests)}, and bold if at most {report.alpha:g}.")
     times = analysis.efforts.get(TIME)

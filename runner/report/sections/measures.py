@@ -14,7 +14,7 @@ from runner.report.sections.ranks import ranking_blocks
 from runner.report.sections.scores import dataset_table, scores_table, wins_blocks
 from runner.words import capital, sentences
 
-_MOST_SHORT_DATASETS = 40
+_MOST_SHORT_DATASETS, _MOST_SHORT_LEARNERS = 40, 13
 _MOST_NAMED_POINTS = 12
 """With more learners, only those on the front are named, and the entries' first variants as far as there is room."""
 
@@ -27,10 +27,18 @@ def _scores_are_short(report: ReportContext) -> bool:
     return _has_scores(report) and 1 < len(report.datasets) <= _MOST_SHORT_DATASETS and not report.study.options.claims
 
 
+def _main_learners(report: ReportContext) -> list[str] | None:
+    """Choose the baseline and the best of the ranked learners, if there are too many for the short report's table."""
+    main, analysis = report.analysis.standings, report.analysis
+    if main is None or len(report.learners) <= _MOST_SHORT_LEARNERS:
+        return None
+    return list(dict.fromkeys([analysis.baseline, main.subject, *main.order]))[:_MOST_SHORT_LEARNERS]
+
+
 def _metric_sections(report: ReportContext) -> list[Block]:
     text = (
-        "These tests ask other questions than the one in the short report, and each allows for its own number of "
-        "comparisons. The same two learners can therefore have another p here. Every caption names its test."
+        "The short report rests on one test. Those below answer other questions, and are corrected for other numbers "
+        "of comparisons, so two learners can have another p here than there. Each caption names its test."
     )
     sections: list[Block] = [Paragraph(text, "note")] if len(report.learners) > 1 else []
     for measure in (*report.analysis.metrics, *report.analysis.efforts.values()):
@@ -69,7 +77,8 @@ def _over_datasets(report: ReportContext, measure: Measure) -> list[Block]:
         elif is_headline:
             table = Details("The tests of all pairs", [wilcoxon_table(report, measure, family)])
             parts[title] = [*matrix_figure(report, measure, family), table]
-    blocks: list[Block] = [] if is_headline and _scores_are_short(report) else [scores_table(report, measure)]
+    shown_already = is_headline and _scores_are_short(report) and not _main_learners(report)
+    blocks: list[Block] = [] if shown_already else [scores_table(report, measure)]
     blocks += [(Section if is_headline else Details)(title, inner) for title, inner in parts.items() if inner]
     return blocks + wins_blocks(report, measure)
 
@@ -100,7 +109,7 @@ SECTIONS = [
     SectionSpec(
         lambda report: f"{capital(report.analysis.headline.label)} on each dataset",
         "short",
-        lambda report: [scores_table(report, report.analysis.headline)],
+        lambda report: [scores_table(report, report.analysis.headline, _main_learners(report))],
         applies=_scores_are_short,
     ),
     SectionSpec("All scores and tests", "detail", _metric_sections, applies=_has_scores),

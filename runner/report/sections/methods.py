@@ -62,8 +62,8 @@ def _describe(report: ReportContext, variants: list[LearnerInfo]) -> str:
         axis: dict.fromkeys(setting_text(each.grid[axis]) for each in variants if axis in each.grid)
         for axis in first.grid
     }
-    grid = [f"{axis} = {' or '.join(found)}" for axis, found in values.items()]
-    return f"{text}, in {len(variants)} variants ({', with '.join(grid)})" if len(variants) > 1 and grid else text
+    grid = [f"{axis} set to {listing(found, len(found), 'or')}" for axis, found in values.items()]
+    return f"{text}, in {len(variants)} variants with {' and '.join(grid)}" if len(variants) > 1 and grid else text
 
 
 def _design(report: ReportContext) -> Iterator[str]:

@@ -13,7 +13,7 @@ from runner.report.context import ReportContext
 from runner.report.document import Block, Details, Figure, Table
 from runner.report.formats import number_cell, p_cell, p_value
 from runner.report.names import setting_text
-from runner.report.sections.tables import RECORD, Column, record_cell, table_of
+from runner.report.sections.tables import FIRST_OF_GRID, RECORD, RECORD_MEANING, Column, record_cell, table_of
 from runner.words import capital, sentences
 
 _MOST_REMARKS = 6
@@ -56,7 +56,7 @@ def wilcoxon_table(report: ReportContext, measure: Measure, family: Family) -> T
         Column("p", [report.p_cell(pair.p_adjusted) for pair in pairs]),
     ]
     caption = sentences(
-        f"{RECORD} counts datasets.",
+        RECORD_MEANING,
         measure.relative and "A difference is in percent of the larger of the two errors.",
         "The median is Hodges and Lehmann's, with an unadjusted interval; like the test, it leaves out ties.",
         f"p is from {report.test_name('wilcoxon', n_tests)}, and bold if at most {report.alpha:g}.",
@@ -154,7 +154,7 @@ def matrix_figure(report: ReportContext, measure: Measure, family: Family) -> li
         duels[order.index(pair.a), order.index(pair.b)] = Duel(pair.record[0], pair.record[2], p, verdict)
     caption = sentences(
         f"Every pair of {len(order)} learners by {measure.label} ({report.test_name('wilcoxon', len(pairs))}).",
-        len(measure.rankings) > 1 and "A learner with several settings takes part with the first of them.",
+        len(measure.rankings) > 1 and FIRST_OF_GRID,
         len(order) <= MOST_WITH_FIGURES and "A cell gives the datasets that the row's learner wins and loses, and p.",
         f"▲ and ▼: the row's learner is significantly better and worse (α = {report.alpha:g}).",
     )

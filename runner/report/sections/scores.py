@@ -32,11 +32,20 @@ def mark(pair: Pair | None) -> str:
     return "" if pair.winner is None else "v" if pair.difference > 0 else "*"
 
 
-def scores_table(report: ReportContext, measure: Measure) -> Table:
-    """Tabulate a row per dataset and a column per learner, above the means, mean ranks and counts of marks."""
-    scale, overall, baseline = report.scale(measure), measure.overall, report.analysis.baseline
+def scored_learners(report: ReportContext, measure: Measure) -> list[str]:
+    """List the learners with the baseline first, as in Weka. For an effort, list only those that report it."""
     values = measure.scores.values.dropna(axis=1, how="all") if measure.is_effort else measure.scores.values
-    learners = values.columns.tolist()
+    return sorted(values.columns, key=lambda name: name != report.analysis.baseline)
+
+
+def scores_table(report: ReportContext, measure: Measure, only: list[str] | None = None) -> Table:
+    """Tabulate a row per dataset and a column per learner, above the means, mean ranks and counts of marks.
+
+    ``only`` chooses some of the learners.
+    """
+    scale, overall, baseline = report.scale(measure), measure.overall, report.analysis.baseline
+    learners = only or scored_learners(report, measure)
+    values = measure.scores.values[learners]
     tested = [pair for pairs in measure.against_baseline.values() for pair in _tested(pairs)]
     gaps = {(gap.dataset, gap.learner): _GAP_WORDS.get(next(iter(gap.lacking), "")) for gap in measure.cells.gaps}
     rows: list[list[Value]] = []
@@ -53,23 +62,26 @@ def scores_table(report: ReportContext, measure: Measure) -> Table:
         rows.append([dataset, *(gaps.get((dataset, name)) or cell for name, cell in zip(learners, cells, strict=True))])
     footer: list[list[Value]] = []
     if len(overall.datasets) > 1 and not measure.relative:
-        means = values.loc[overall.datasets, overall.learners].mean().reindex(learners)
+        means = measure.scores.values.loc[overall.datasets, overall.learners].mean().reindex(learners)
         footer.append(
             [f"Mean of {len(overall.datasets)}" if overall.left_out_datasets else "Mean", *scale.cells(means)]
         )
+    # Mean ranks depend on who takes part, so the headline's are shown only where they are those of the summary.
     main = report.analysis.standings
-    same_learners = measure is not report.analysis.headline or (main and len(main.order) == len(overall.learners))
-    if len(overall.datasets) > 1 and len(overall.learners) > 1 and same_learners:
-        footer.append(["Mean rank", *number_cells(overall.mean_ranks.reindex(learners), best="low")])
+    ranking = main.ranking if main and measure is report.analysis.headline else overall
+    takes_part = {*ranking.learners, *ranking.left_out_learners}
+    if len(ranking.datasets) > 1 and len(ranking.learners) > 1 and takes_part == set(learners):
+        footer.append(["Mean rank", *number_cells(ranking.mean_ranks.reindex(learners), best="low")])
     if tested and len(rows) > 1:
         counts = [
             Cell(f"{marks[name, 'v']} / {marks[name, '*']}", marks[name, "v"] - marks[name, "*"]) for name in learners
         ]
         footer.append(
-            ["Marked v / *", *("" if name == baseline else n for name, n in zip(learners, counts, strict=True))]
+            ["Number of v / *", *("" if name == baseline else n for name, n in zip(learners, counts, strict=True))]
         )
     caption = sentences(
         f"{scale.heading} per dataset{report.protocol(measure)}.",
+        only and f"These are {len(only)} of the {len(report.learners)} learners; the details have all.",
         report.definition(measure),
         len(learners) > 1 and f"Bold is the {scale.best} of a row.",
         tested
@@ -82,7 +94,8 @@ def scores_table(report: ReportContext, measure: Measure) -> Table:
         f"The rows under the table leave out {listing(left_out)}." if left_out and footer else ""
     )
     columns, groups = learner_columns(report, learners)
-    return Table(measure.name, caption, ["Dataset", *columns], rows, footer, ["", *groups], note)
+    name = f"{measure.name} main learners" if only else measure.name
+    return Table(name, caption, ["Dataset", *columns], rows, footer, ["", *groups], note)
 
 
 def dataset_table(report: ReportContext, measure: Measure, dataset: str, name: str) -> Table:

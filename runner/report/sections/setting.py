@@ -14,8 +14,8 @@ from runner.report.registry import SectionSpec
 from runner.report.scale import PERCENT
 from runner.report.sections.learners import too_few_datasets
 from runner.report.sections.pairs import differences_figure
-from runner.report.sections.tables import RECORD, Column, adjusted_p, record_cell, table_of
-from runner.words import capital, count, listing, sentences
+from runner.report.sections.tables import RECORD, RECORD_MEANING, Column, adjusted_p, record_cell, table_of
+from runner.words import capital, count, sentences
 
 
 def setting_families(report: ReportContext, measure: Measure) -> list[Family]:
@@ -33,14 +33,17 @@ def total_change(measure: Measure, a: str, b: str) -> float:
     return 100 * (own / reference - 1) if reference else np.nan
 
 
-def effect_blocks(report: ReportContext, verdict: str, *explanation: Paragraph) -> list[Block]:
-    """Answer with the given verdict, the sizes and tests behind it, their table and their figure."""
+def effect_blocks(report: ReportContext, verdict: str, cause: str, *explanation: Paragraph) -> list[Block]:
+    """Answer with the given verdict, the sizes and tests behind it, their table and their figure.
+
+    ``cause`` is what makes the differences, as the subject of a sentence: "moving from k = 1 to another value".
+    """
     pairs, setting = setting_tests(report, report.analysis.headline), report.study.options.effect_of
     if not pairs:
         return [Paragraph(f"No two values of {setting} both have scores.", lead="No result.")]
     tested = [pair for pair in pairs if not np.isnan(pair.p)]
     return [
-        Paragraph(sentences(*_findings(report, pairs, tested)), lead=verdict),
+        Paragraph(sentences(*_findings(report, cause, pairs, tested)), lead=verdict),
         *explanation,
         _table(report, pairs),
         *differences_figure(report, tested, f"from {_reference(report)}"),
@@ -50,9 +53,10 @@ def effect_blocks(report: ReportContext, verdict: str, *explanation: Paragraph) 
 def _blocks(report: ReportContext) -> list[Block]:
     headline, setting = report.analysis.headline, report.study.options.effect_of
     pairs = setting_tests(report, headline)
+    cause = f"moving from {_reference(report)} to {'the other' if len(pairs) == 1 else 'another'} value"
     if any(pair.winner for pair in pairs):
-        return effect_blocks(report, f"Yes, {setting} makes a significant difference.")
-    return effect_blocks(report, f"This study does not show that {setting} makes a difference.")
+        return effect_blocks(report, f"Yes, {setting} makes a significant difference.", cause)
+    return effect_blocks(report, f"This study does not show that {setting} makes a difference.", cause)
 
 
 def _reference(report: ReportContext) -> str:
@@ -75,12 +79,11 @@ def _difference(report: ReportContext, pair: Pair) -> float:
     return pair.difference if len(scores) > 1 else float(scores[pair.a].iloc[0] - scores[pair.b].iloc[0])
 
 
-def _findings(report: ReportContext, pairs: list[Pair], tested: list[Pair]) -> Iterator[str]:
+def _findings(report: ReportContext, cause: str, pairs: list[Pair], tested: list[Pair]) -> Iterator[str]:
     headline, datasets = report.analysis.headline, list(report.datasets)
     sizes = report.scale(headline).differences.span(_difference(report, pair) for pair in pairs)
     what = headline.label if len(datasets) == 1 else f"mean {headline.label}"
-    others = "the other value changes" if len(pairs) == 1 else "the other values change"
-    yield f"{capital(report.where(datasets))}, and compared with {_reference(report)}, {others} the {what} by {sizes}."
+    yield f"{capital(report.where(datasets))}, {cause} changes the {what} by {sizes}."
     if tested:
         better, worse = ([pair.a for pair in tested if pair.winner == getattr(pair, side)] for side in "ab")
         sides = [
@@ -97,9 +100,9 @@ def _findings(report: ReportContext, pairs: list[Pair], tested: list[Pair]) -> I
     for effort in report.analysis.efforts.values():
         changes = [change for pair in pairs if not np.isnan(change := total_change(effort, pair.a, pair.b))]
         if changes:
-            efforts.append(f"the {effort.label} by {PERCENT.span(changes)}")
+            efforts.append(f"the total {effort.label} changes by {PERCENT.span(changes)}")
     if efforts:
-        yield f"In total, {'it changes' if len(pairs) == 1 else 'they change'} {listing(efforts)}."
+        yield f"{capital(', and '.join(efforts))}."
 
 
 def _table(report: ReportContext, pairs: list[Pair]) -> Table:
@@ -127,7 +130,7 @@ def _table(report: ReportContext, pairs: list[Pair]) -> Table:
     caption = sentences(
         f"The effect of {report.study.options.effect_of} on the {headline.label} "
         f"{report.where(values.index.tolist())}{report.protocol(headline)}.",
-        len(report.datasets) > 1 and f"{RECORD} counts datasets.",
+        len(report.datasets) > 1 and RECORD_MEANING,
         not all(np.isnan(pair.p) for pair in pairs)
         and f"p is from {_test_name(report, pairs[0].test)}, and bold if at most {report.alpha:g}.",
     )

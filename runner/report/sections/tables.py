@@ -9,7 +9,9 @@ from runner.report.context import ReportContext
 from runner.report.document import ABSENT, Cell, Table, Value, as_cell
 from runner.report.names import entry_label, in_grid, variant_label
 
+FIRST_OF_GRID = "Where a learner was run with several settings, only the first is compared here."
 RECORD = "Won/tied/lost"
+RECORD_MEANING = f"{RECORD} counts the datasets on which the row's learner is better, equal and worse."
 
 
 class Column(NamedTuple):

@@ -22,7 +22,7 @@ def test_a_clear_winner_with_its_size_test_and_marks(make_study):
     assert re.findall(r"\d+\.\d+", report.answer) == ["83.50", "73.50", f"{stats.binomtest(8, 8).pvalue:.3f}"]
     assert [type(block) for block in report.document.sections[0].blocks[1:]] == [Table, Figure]
     rows = report.rows("accuracy")
-    assert (rows["d0"], rows["Mean rank"], rows["Marked v / *"]) == (
+    assert (rows["d0"], rows["Mean rank"], rows["Number of v / *"]) == (
         ["70.00", "80.00v"],
         ["2.00", "1.00"],
         ["", "8 / 0"],
