@@ -1,6 +1,7 @@
 """Counts and names in sentences."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping, Sequence
 
 
 def count(n: int, noun: str, plural: str = "") -> str:
@@ -20,6 +21,25 @@ def listing(names: Iterable[str], most: int = 8, word: str = "and") -> str:
     if len(shown) > most + 1:
         shown = [*shown[:most], f"{len(shown) - most} more"]
     return f" {word} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def with_choices(text: str, choices: Mapping[str, Sequence[str]]) -> str:
+    """Widen the description of a grid's first variant to all its variants, given the values of each varied setting.
+
+    >>> with_choices("kNN with k = 1", {"k": ["1", "3", "5"], "weighting": ["none", "inverse"]})
+    'kNN with k = 1, 3 or 5, and with weighting = none or inverse'
+    """
+    others = []
+    for setting, values in choices.items():
+        all_values = listing(values, len(values), "or")
+        found = list(
+            re.finditer(rf"\b({re.escape(setting.rpartition('.')[2])} ?= ?){re.escape(values[0])}(?!\.?\w)", text)
+        )
+        if len(found) == 1:
+            text = text[: found[0].end(1)] + all_values + text[found[0].end() :]
+        else:
+            others.append(f"{setting} = {all_values}")
+    return f"{text}{', and' if ' with ' in text else ''} with {' and '.join(others)}" if others else text
 
 
 def unused_name(name: str, taken: Iterable[str]) -> str:

@@ -157,7 +157,7 @@ class Cells:
             to_pool = dataset in self.pooled
             if not to_pool and (undefined[n > 0] != undefined[n > 0][:1]).any():
                 uneven.append(dataset)
-                means[row, undefined.any(axis=1)] = np.nan
+                means[row, undefined.any(axis=1)] = deviations[row, undefined.any(axis=1)] = np.nan
                 to_pool = all(fit.predictions for name in self.learners for fit in self.fits(dataset, name))
             if to_pool:
                 pooled.append(dataset)

@@ -7,6 +7,7 @@ import numpy as np
 from runner.analysis.measure import Measure
 from runner.analysis.pairs import BASELINE, MOST_LEARNERS_IN_PAIRS, Pair, Test, all_pairs
 from runner.analysis.ranks import Ranking
+from runner.analysis.scores import denoise
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,6 +19,8 @@ class Standings:
     """Best first, without those that lack too many scores to be ranked."""
     subject: str
     """The first, or the learner that the experiment asks about."""
+    leaders: list[str]
+    """The subject and, unless it was named beforehand, the learners with the same rank and the same mean score."""
     pairs: dict[str, Pair]
     """By learner, with the subject as ``b``."""
     n_tests: int
@@ -56,7 +59,13 @@ def standings(measure: Measure, ranking: Ranking) -> Standings | None:
     own = [pair.against(subject) for pair in tests if subject in (pair.a, pair.b)]
     pairs = {pair.a: pair for pair in sorted(own, key=lambda pair: [*order, pair.a].index(pair.a))}
     n_tests = sum(not np.isnan(pair.p) for pair in tests)
-    return Standings(ranking=ranking, order=order, subject=subject, pairs=pairs, n_tests=n_tests)
+    leaders = [subject]
+    if not measure.subject:
+        ranks, means = ranking.mean_ranks, measure.comparable.loc[ranking.datasets].mean()
+        leaders = [
+            name for name in order if ranks[name] == ranks[subject] and not denoise(means[name] - means[subject])
+        ]
+    return Standings(ranking=ranking, order=order, subject=subject, leaders=leaders, pairs=pairs, n_tests=n_tests)
 
 
 def _nemenyi(measure: Measure, ranking: Ranking, a: str, first: str) -> Pair:

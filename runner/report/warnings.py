@@ -51,7 +51,7 @@ def _winners(report: ReportContext) -> list[str]:
     if analysis.axes:
         families = [family for family in analysis.headline.families.values() if family.axis in analysis.axes]
         return list(dict.fromkeys(pair.winner for family in families for pair in family.pairs if pair.winner))
-    return [analysis.standings.subject] if analysis.standings and not report.study.options.claims else []
+    return analysis.standings.leaders if analysis.standings and not report.study.options.claims else []
 
 
 def _missed_classes(report: ReportContext) -> Iterator[str]:
@@ -112,8 +112,8 @@ def _undefined(report: ReportContext, measure: Measure) -> Iterator[str]:
     partly = counts * scored.to_numpy()
     if (pooled := partly * is_uneven).any():
         yield (
-            f"The {measure.label} is undefined in {count(pooled.sum(), 'fold')} of {who(pooled)}. So that all learners "
-            "are scored on the same rows, the score there is that of all folds' test rows pooled."
+            f"The {measure.label} is undefined in {count(pooled.sum(), 'fold')} of {who(pooled)}. Means over "
+            "different folds cannot be compared, so each learner is scored there on all folds' test rows together."
         )
     if (skipped := partly * ~undefined.index.isin(scores.pooled)[:, None]).any():
         yield (
@@ -122,7 +122,8 @@ def _undefined(report: ReportContext, measure: Measure) -> Iterator[str]:
             "the other folds."
         )
     if (lacking := counts * ~scored.to_numpy()).any():
-        yield f"There is no {measure.label} for {who(lacking)}: it is undefined, or the source does not give it."
+        why = ", or the source does not give it" if any(each.imported for each in report.study.learners) else " there"
+        yield f"There is no {measure.label} for {who(lacking)}: it is undefined{why}."
 
 
 def _test_classes(study: Study) -> TestClasses:
@@ -162,4 +163,10 @@ def _flattered(report: ReportContext) -> Iterator[str]:
                 f"{report.labels[main.subject]} is the best of {len(rivals)} settings, picked after seeing the test "
                 "scores, which flatters it. With select = true, a learner chooses on its training rows instead."
             )
-    yield from (learner.caveat for learner in study.learners if learner.caveat)
+    yield from main_caveats(report)
+
+
+def main_caveats(report: ReportContext) -> list[str]:
+    """Gather the caveats of the learners that the experiment's question is about."""
+    axes = report.analysis.axes
+    return [each.caveat for each in report.study.learners if each.caveat and (not axes or axes & each.grid.keys())]

@@ -16,7 +16,7 @@ from runner.learners.base import BOTH_TASKS, HoldingModel, Learner, as_predictio
 from runner.metrics import Metric
 from runner.schemes.declaration import show
 from runner.settings import Cost
-from runner.words import listing
+from runner.words import with_choices
 
 
 @dataclass
@@ -103,9 +103,10 @@ class Tuned(Learner):
         return " or ".join(dict.fromkeys(candidate.title() for candidate in self.candidates))
 
     def description(self) -> str:
-        choices = [f"{key} ({', '.join(map(show, self.settings()[key]))})" for key in self.points[0]]
-        by = f" by {self.metric}" if self.metric else ""
-        return f"{self.candidates[0].description()}, with {listing(choices)} chosen{by} in {self.folds}-fold inner cross-validation"
+        choices = {key: [*map(show, self.settings()[key])] for key in self.points[0]}
+        how = f"chosen by {self.metric}" if self.metric else "chosen"
+        method = with_choices(self.candidates[0].description(), choices)
+        return f"{method}, {how} in {self.folds}-fold inner cross-validation"
 
     def for_warm_up(self) -> Learner:
         return self.with_settings(candidates=[self.candidates[0].for_warm_up()], points=[{}], metric=None, folds=2)

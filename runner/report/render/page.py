@@ -30,20 +30,30 @@ _PLAIN = re.compile(r"[+-]?[\d,]+(\.\d+)?%?")
 
 
 def format_page(
-    document: Document, catalogue: Catalogue, pictures: Mapping[str, Picture], explorer: Any | None = None
+    document: Document,
+    catalogue: Catalogue,
+    pictures: Mapping[str, Picture],
+    explorer: Any | None = None,
+    *,
+    links: bool = True,
 ) -> str:
-    """Write report.html. ``explorer`` is the data of its Explore view, which it holds as compressed JSON."""
+    """Write report.html. ``explorer`` is the data of its Explore view, which it holds as compressed JSON.
+
+    Without ``links``, the page points to no other file.
+    """
     packed = explorer and base64.b64encode(zlib.compress(json.dumps(explorer, separators=(",", ":")).encode())).decode()
     template = _environment().get_template("report.html")
     return template.render(
-        document=document, entry=catalogue.__getitem__, pictures=pictures, explorer=packed, links=True
+        document=document, entry=catalogue.__getitem__, pictures=pictures, explorer=packed, links=links, for_print=True
     )
 
 
 def format_opening(sections: Sequence[Section], catalogue: Catalogue, pictures: Mapping[str, Picture]) -> str:
     """Write sections as HTML without links or scripts, whose style touches nothing around it."""
     template = _environment().get_template("notebook.html")
-    return template.render(sections=sections, entry=catalogue.__getitem__, pictures=pictures, links=False)
+    return template.render(
+        sections=sections, entry=catalogue.__getitem__, pictures=pictures, links=False, for_print=False
+    )
 
 
 @cache

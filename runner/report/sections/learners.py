@@ -27,7 +27,8 @@ from runner.report.sections.tables import (
     record_cell,
     table_of,
 )
-from runner.words import capital, count, listing, sentences
+from runner.report.warnings import main_caveats
+from runner.words import capital, listing, sentences
 
 _RELATIVE_FORM = {"rmse": "rrse", "mae": "rae"}
 """For an error in the unit of the class, the metric that can be averaged over datasets."""
@@ -49,7 +50,9 @@ def _blocks(report: ReportContext) -> list[Block]:
         )
         return [Paragraph(f"There is no {headline.label} to compare: {cause}.", lead="No result.")]
     text = sentences(*_sizes(report, main), *_significance(report, main), *_set_apart(report, main))
-    blocks: list[Block] = [Paragraph(text, lead=_verdict(report, main)), _summary(report, main)]
+    caveats = {each.caveat: None for each in report.study.learners if each.caveat not in ("", *main_caveats(report))}
+    blocks: list[Block] = [Paragraph(text, lead=_verdict(report, main))]
+    blocks += [*(Paragraph(caveat, "note") for caveat in caveats), _summary(report, main)]
     if main.ranking.friedman and not report.analysis.subject:
         return blocks + rank_diagram(report, headline, main.ranking, headline.name)
     return blocks + differences_figure(report, main.tested, f"from {report.labels[main.subject]}")
@@ -61,16 +64,22 @@ def _verdict(report: ReportContext, main: Standings) -> str:
     beaten = sum(pair.winner == main.subject for pair in main.tested)
     if report.analysis.subject:
         lost = sum(pair.winner == pair.a for pair in main.tested)
-        counts = f"{beaten or 'none'} of {count(len(main.tested), 'other learner')}, and worse than {lost or 'none'}"
-        return f"{subject} is significantly better than {counts}." if main.tested else f"{subject} could not be tested."
+        if not main.tested:
+            return f"{subject} could not be tested."
+        if len(main.tested) == 1:
+            relation = "better than" if beaten else "worse than" if lost else "different from"
+            verb = "is" if beaten or lost else "is not"
+            return f"{subject} {verb} significantly {relation} {report.labels[main.tested[0].a]}."
+        if not beaten and not lost:
+            return f"{subject} does not differ significantly from any of the other learners."
+        counts = f"{beaten or 'none'} of the {len(main.tested)} other learners, and worse than {lost or 'none'}"
+        return f"{subject} is significantly better than {counts}."
     if not n_rivals:
         return ""
     if beaten == n_rivals:
         return f"{subject} is best."
-    ranks, scores = main.ranking.mean_ranks, report.analysis.headline.comparable.loc[main.ranking.datasets].mean()
-    tied = [name for name in main.order if ranks[name] == ranks[main.subject]]
-    if len(tied := [name for name in tied if denoise(scores[name] - scores[main.subject]) == 0]) > 1:
-        return f"{report.names(tied)} share first place."
+    if len(main.leaders) > 1:
+        return f"{report.names(main.leaders)} share first place."
     if not beaten:
         doubt = "is not significant" if main.tested or main.ranking.friedman else "was not tested"
         return f"{subject} comes first, but its lead {doubt}."
@@ -135,15 +144,18 @@ def _significance(report: ReportContext, main: Standings) -> Iterator[str]:
         ]
         clauses = [f"{subject} is significantly {', and '.join(sides)}"] if sides else []
         if unsure:
-            whose, noun = "Its" if sides else f"{subject}'s", "differences" if unsure[1:] else "difference"
-            clauses.append(f"{whose} {noun} from {report.names(unsure, 6)} could be chance")
+            noun = "differences" if unsure[1:] else "difference"
+            start = f"Its {noun} from" if sides else f"The {noun} between {subject} and"
+            clauses.append(f"{start} {report.names(unsure, 6)} could be chance")
         yield f"{'. '.join(clauses)} ({test})."
         yield too_few_datasets(report, main.tested, main.n_tests)
     reasons: dict[str, list[str]] = {}
     for name in main.order:
         pair = main.pairs.get(name)
         if name != main.subject and (pair is None or np.isnan(pair.p)):
-            reasons.setdefault(pair.note if pair else "they have no test rows known to be the same", []).append(name)
+            reasons.setdefault(pair.note if pair else "they are not known to have had the same test rows", []).append(
+                name
+            )
     for reason, names in reasons.items():
         yield f"{subject} was not tested against {report.names(names)}: {reason}."
 

@@ -13,7 +13,7 @@ from runner.report.document import Block, Bullets, Details, Paragraph, Section
 from runner.report.names import entry_label, setting_text
 from runner.report.registry import SectionSpec
 from runner.study import LearnerInfo
-from runner.words import count, listing, sentences
+from runner.words import count, listing, sentences, with_choices
 
 _MOST_NAMED = 60
 _REFERENCES = {
@@ -48,32 +48,36 @@ def with_references(report: ReportContext, paragraphs: list[Block]) -> list[Sect
 
 def _paragraph(report: ReportContext) -> list[Block]:
     """Say what was done in this study, and nothing else."""
-    return [Paragraph(sentences(*_design(report), *_tests(report), f"We used arff-runner {__version__}."))]
+    return [Paragraph(sentences(*_design(report), *_tests(report), f"The software was arff-runner {__version__}."))]
 
 
-def _describe(report: ReportContext, variants: list[LearnerInfo]) -> str:
-    """Describe an entry: its name in the report, what it is, and the values of its grid."""
+def _describe(report: ReportContext, variants: list[LearnerInfo]) -> tuple[str, str]:
+    """Describe an entry: its words in the list of learners and, if its name does not say it, what it is."""
     first = variants[0]
     label = entry_label(first) if len(variants) > 1 else report.labels[first.name]
     text = first.description or first.scheme or label
-    if label.casefold() not in text.casefold():
-        text = f"{label}, that is {text}"
-    values = {
-        axis: dict.fromkeys(setting_text(each.grid[axis]) for each in variants if axis in each.grid)
-        for axis in first.grid
-    }
-    grid = [f"{axis} set to {listing(found, len(found), 'or')}" for axis, found in values.items()]
-    return f"{text}, in {len(variants)} variants with {' and '.join(grid)}" if len(variants) > 1 and grid else text
+    if len(variants) > 1:
+        values = {axis: [each.grid[axis] for each in variants if axis in each.grid] for axis in first.grid}
+        text = with_choices(text, {axis: [*dict.fromkeys(map(setting_text, found))] for axis, found in values.items()})
+    n_variants = f" in {len(variants)} variants" if len(variants) > 1 else ""
+    if _letters(text) == _letters(label):
+        return label + n_variants, ""
+    if text.startswith(f"{label} "):
+        return label + n_variants, f"We used {text}."
+    return label + n_variants, f"{label} is {text}."
+
+
+def _letters(text: str) -> str:
+    return text.replace(" ", "").casefold()
 
 
 def _design(report: ReportContext) -> Iterator[str]:
     study, analysis = report.study, report.analysis
-    parts = [_describe(report, variants) for variants in by_entry(study.learners).values()]
-    if len(parts) > _MOST_NAMED:
-        parts[_MOST_NAMED:] = [f"{len(parts) - _MOST_NAMED} more"]
-    named = "; ".join(parts) if any("," in part for part in parts) else listing(parts, len(parts))
+    entries = [_describe(report, variants) for variants in by_entry(study.learners).values()]
+    named = listing((name for name, _ in entries), _MOST_NAMED)
     data = count(len(study.datasets), "dataset") if len(study.datasets) > 1 else f"the dataset {study.datasets[0].name}"
     yield f"We evaluated {count(len(study.learners), 'learner')} on {data}: {named}."
+    yield from (meaning for _, meaning in entries[:_MOST_NAMED])
     validations = Counter(dataset.validation for dataset in study.datasets if dataset.validation)
     if len(validations) == 1 and validations.total() == len(study.datasets):
         yield f"Validation was by {report.validation}."
@@ -135,7 +139,8 @@ def _tests(report: ReportContext) -> Iterator[str]:
         yield "Within a dataset we used the corrected resampled t-test (Nadeau and Bengio, 2003) on paired folds."
     if "mcnemar" in tests:
         yield "On a single split we used the exact form of McNemar's (1947) test."
-    if report.study.options.claims or any(pair.p_adjusted > pair.p for pair in pairs):
+    several = main and main.test not in (None, "nemenyi") and main.n_tests > 1
+    if report.study.options.claims or several or any(pair.p_adjusted > pair.p for pair in pairs):
         yield "Where a table says so, p-values were adjusted by Holm's (1979) method."
     if tests or friedman:
         yield f"The level of significance was {report.alpha:g}."

@@ -51,5 +51,7 @@ def provenance_section(study: Study, files: Iterable[str]) -> Section:
         blocks.append(Details("Versions", [Table("versions", caption, ["Part", "Version"], rows)]))
     written = set(files)
     links: list[Block] = [Link(name, text) for name, text in FILES.items() if name in written]
-    links.append(Paragraph("Every table is in tables/ as LaTeX, and every figure in figures/ as PDF and SVG."))
-    return Section("Reproducing this report", [*blocks, Section("Files", links)], "detail")
+    if links:
+        folders = Paragraph("Every table is in tables/ as LaTeX, and every figure in figures/ as PDF and SVG.")
+        blocks.append(Section("Files", [*links, folders]))
+    return Section("Reproducing this report", blocks, "detail")

@@ -89,7 +89,9 @@ def _findings(report: ReportContext, cause: str, pairs: list[Pair], tested: list
         sides = [
             f"{word} for {report.names(names, 3)}" for word, names in (("better", better), ("worse", worse)) if names
         ]
-        none = "That could be chance" if len(tested) == 1 else f"All {len(tested)} differences could be chance"
+        none = {1: "That", 2: "Both differences"}.get(
+            len(tested), f"All {len(tested)} differences"
+        ) + " could be chance"
         found = f"The result is significantly {', and '.join(sides)}" if sides else none
         yield f"{found} ({_test_name(report, tested[0].test)})."
         families = setting_families(report, headline)

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 from runner.report.context import ReportContext
+from runner.report.document import walk
 from runner.report.outline import outline
 from runner.settings import ReportOptions
 from tests.analysis.studies import folds_of, grid, study_of, tables_of
@@ -42,6 +43,15 @@ def test_the_opening_says_whether_reuse_saves_work():
             fit.details = {"complexity": 200}
     answer, explanation, *_ = sections(study)[0].blocks
     assert "it saves" in answer.lead and "-68.6%" in answer.text and "Markov blanket" in explanation.text
+
+
+def test_a_test_that_goes_against_the_mean_is_explained():
+    study = reuse_study(LEARNERS[:2], n_datasets=20)
+    for fit in study.fits:
+        with_reuse = 130 if fit.dataset == study.datasets[0].name else 99
+        fit.details = {"complexity": with_reuse if fit.learner == LEARNERS[1].name else 100}
+    (table,) = (block for block in walk(sections(study)) if getattr(block, "name", "").startswith("savings"))
+    assert "lowers the call complexity on 19 of 20 datasets, but raises the mean by 0." in table.note
 
 
 def test_one_independence_test_against_the_other_per_strategy():

@@ -3,7 +3,7 @@
 import re
 
 from runner.study import LearnerInfo
-from tests.report.reading import Report, steady
+from tests.report.reading import Report, grid, steady
 
 
 def test_confusion_matrices_have_the_actual_class_in_rows(make_study):
@@ -46,6 +46,13 @@ def test_the_methods_use_each_learners_own_words_and_list_what_they_cite(make_st
     listed = re.findall(r"\((\d{4})\)\.", " ".join(references.blocks[0].items))
     assert sorted(re.findall(r"\b(?:19|20)\d\d\b", paragraph.text)) == sorted(listed) == ["1993", "2003", "2006"]
     assert "classes d0 ada_boost" in report.tables
+
+
+def test_the_methods_give_every_value_of_a_grid(make_study):
+    learners = grid("knn", 1, 3, 10)
+    for each in learners:
+        each.description = f"nearest neighbours with k = {each.grid['k']}"
+    assert "knn is nearest neighbours with k = 1, 3 or 10." in Report(make_study(steady(2, 0, 1, 2), learners)).short
 
 
 def test_doubtful_times_are_flagged_wherever_they_appear(make_study):

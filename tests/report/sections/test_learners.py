@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
+from sklearn.metrics import matthews_corrcoef
 from statsmodels.stats.multitest import multipletests
 
 from runner.report.document import Figure, Table
@@ -106,6 +107,25 @@ def test_any_variant_of_a_grid_can_come_first(make_study):
     report = Report(make_study(steady(9, 0, 6, 3, 9), ["NB", "SVM", *grid("knn", 1, 3)]))
     assert report.verdict.startswith("knn (k=3)") and "flatters" in report.warnings[0]
     assert list(report.figures["critical-difference accuracy"].draw.keywords["ranks"]) == list(report.rows("summary"))
+
+
+def test_a_wide_study_keeps_the_baseline_and_the_best_in_the_short_report(make_study):
+    report = Report(make_study(steady(3, *range(16)), [f"L{i}" for i in range(16)], folds=2, baseline="L1"))
+    assert report.tables["accuracy main learners"].columns[1:4] == ["L1", "L15", "L14"]
+    assert report.rows("accuracy main learners")["Mean"][:2] == ["72.00", "86.00"]
+    assert len(report.tables["accuracy"].columns) == 17
+
+
+def test_an_undefined_metric_is_pooled_for_all_and_has_no_spread_over_some_folds(make_study):
+    study = make_study({"d": [70, 75]}, "AB", metrics=["mcc"])
+    for fit in study.fits[7:]:
+        fit.predictions.predicted[:] = 0
+    actual, predicted = (
+        np.concatenate([getattr(f.predictions, k) for f in study.fits[5:]]) for k in ("actual", "predicted")
+    )
+    report = Report(study)
+    assert report.verdict.startswith("A") and "undefined in 3 folds of B" in report.warnings[0]
+    assert report.rows("summary")["B"][:2] == [f"{matthews_corrcoef(actual, predicted):.3f}", "–"]
 
 
 def test_regression_has_ranks_and_relative_errors_but_no_mean_of_raw_errors():
