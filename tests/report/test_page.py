@@ -88,8 +88,10 @@ def test_columns_sort_as_numbers_with_gaps_last_and_the_footer_in_place(open_pag
     assert (column.all_inner_texts(), table.locator("tfoot").inner_text()) == (original, footer)
 
 
-SMALLEST_LABEL = """Math.min(...[...document.querySelectorAll("svg text")].filter((text) => text.checkVisibility())
-    .map((text) => parseFloat(getComputedStyle(text).fontSize) * Math.hypot(text.getScreenCTM().a, text.getScreenCTM().b)))"""
+SMALLEST_LABEL = """Math.min(...[...document.querySelectorAll("svg text")]
+    .filter((text) => text.checkVisibility())
+    .map((text) => [parseFloat(getComputedStyle(text).fontSize), text.getScreenCTM()])
+    .map(([size, scale]) => size * Math.hypot(scale.a, scale.b)))"""
 
 
 @pytest.mark.parametrize("view", ["report", "explore", "details"])

@@ -64,9 +64,14 @@ document.querySelectorAll(".scroll > table").forEach(makeSortable);
 // What is wider than its box scrolls, and says so. A table that fits needs no box: its headings stick to the window.
 const watcher = new ResizeObserver((entries) => {
   const measured = entries.map(({ target }) => {
-    const content = target.querySelector("table, svg");
-    return [target, content?.getBoundingClientRect().width > target.clientWidth + 1];
+    const width = target.querySelector("table, svg")?.getBoundingClientRect().width;
+    return [target, width, target.clientWidth + 1];
   });
-  requestAnimationFrame(() => measured.forEach(([figure, wider]) => figure.classList.toggle("scrolls", wider)));
+  requestAnimationFrame(() => {
+    for (const [figure, width, room] of measured) {
+      figure.classList.toggle("scrolls", width > room);
+      figure.classList.toggle("fits", width > 0 && width <= room);
+    }
+  });
 });
 document.querySelectorAll("figure").forEach((figure) => watcher.observe(figure));
