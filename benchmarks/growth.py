@@ -23,7 +23,7 @@ import numpy as np
 import pandas as pd
 
 from runner import MultiDN, read_arff
-from runner.schemes.registry import KINDS
+from runner.learners.estimators import estimator_class
 
 MOST_RATIO = 13
 MOST_MB = 2000
@@ -85,7 +85,7 @@ def fit_shape(shape: str, kind: str, settings: dict[str, Any]) -> tuple[float, f
     """Seconds of fitting four rows in five and predicting the rest, the accuracy, and the peak in MB."""
     frame = generate(**SHAPES[shape])
     y, n_train = frame.pop("class"), len(frame) * 4 // 5
-    learner = warm_up(KINDS[kind].load()(**settings))
+    learner = warm_up(estimator_class(kind)(**settings))
     start = time.process_time()
     accuracy = learner.fit(frame[:n_train], y[:n_train]).score(frame[n_train:], y[n_train:])
     return time.process_time() - start, 100 * accuracy, peak_mb()

@@ -9,7 +9,7 @@ import numpy as np
 
 from runner.datasets.reading import read_data
 from runner.datasets.sources.builtin import UCI
-from runner.datasets.to_table import to_problem
+from runner.datasets.to_table import to_table
 from runner.filters.views import fit_encoder
 from runner.resampling.folds import make_splits
 
@@ -30,8 +30,8 @@ def seconds(view, X, cards, y, train, test):
 
 
 def main():
-    problems = [to_problem(read_data(f"builtin:{name}")) for name in UCI]
-    folds = [(p.X, p.cards, p.y, split.train, split.test) for p in problems for split in make_splits(p)]
+    tables = [to_table(read_data(f"builtin:{name}")) for name in UCI]
+    folds = [(p.X, p.cards, p.y, split.train, split.test) for p in tables for split in make_splits(p)]
     print("| work | CPU s |\n|---|---|")
     for view in ("binned", "scaled"):
         print(f"| {view}, the {len(folds)} folds of the UCI datasets | {sum(seconds(view, *f) for f in folds):.2f} |")

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["tests.lab", "tests.weka_fixtures", "tests.mining"]
+pytest_plugins = ["tests.lab", "tests.tables", "tests.plain_networks", "tests.weka_fixtures", "tests.mining"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

@@ -10,7 +10,7 @@ from scipy.stats import chi2, chi2_contingency
 
 from runner.datasets.reading import read_arff
 from runner.datasets.sources.builtin import BUILTIN
-from runner.datasets.to_table import to_problem
+from runner.datasets.to_table import to_table
 
 
 def tables(X, cards, weights, target, candidate, given):
@@ -124,5 +124,5 @@ def shipped():
 
 
 @pytest.fixture(scope="session")
-def problem_of(shipped):
-    return lambda name: to_problem(shipped(name))
+def table_of(shipped):
+    return lambda name: to_table(shipped(name))

@@ -12,7 +12,10 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from runner.datasets.header import Header, predictor
+from runner.datasets.table import Table
 from runner.errors import InputError, suggest
+from runner.filters.views import Encoder, View
 from runner.learners.adapters.components import Component, Reference
 from runner.learners.adapters.outside import Outside
 from runner.learners.base import Learner, Model, Output, Training
@@ -65,6 +68,27 @@ class Estimator(BaseEstimator):
         """Write a model file, for `runner.load_model` and the commands ``show`` and ``predict``."""
         check_is_fitted(self)
         self.model_.save(path)
+
+    def details(self) -> dict[str, Any]:
+        """What a run stores of this model, such as the size of a tree."""
+        return self.model_.details()
+
+    @property
+    def view(self) -> View:
+        """The form in which `fit_arrays` and `predict_arrays` take their rows."""
+        return self.learner().view()
+
+    def fit_arrays(self, X: np.ndarray, cards: np.ndarray, y: np.ndarray, n_classes: int, weights: np.ndarray) -> None:
+        """Learn from rows that are in `view` already, with class codes. ``cards`` counts each column's values."""
+        columns = (predictor(f"x{j}", map(str, range(card))) for j, card in enumerate(cards))
+        header = Header.of(columns, predictor("class", map(str, range(n_classes))))
+        self.model_ = model = self.learner().learn(Table(header, X, y, weights), 0)
+        model.learner, model.header, model.encoder = self.learner(), header, Encoder(header.cards)
+        model.labels = np.arange(n_classes) if n_classes else None
+
+    def predict_arrays(self, X: np.ndarray) -> Output:
+        """Predict rows that are in `view` already. The columns follow the declared classes."""
+        return self.model_.apply(X)
 
     def __getattr__(self, name: str) -> Any:
         model, field = vars(self).get("model_"), name.removesuffix("_")

@@ -12,7 +12,7 @@ from runner.analysis.pairs import holm
 from runner.analysis.ranks import indistinct_groups, nemenyi_q
 from runner.analysis.signed_rank import wilcoxon
 from runner.datasets.arff.reader import parse_arff
-from runner.datasets.to_table import to_problem
+from runner.datasets.to_table import to_table
 from runner.errors import InputError
 from runner.metrics import score
 from runner.resampling.folds import make_splits
@@ -140,8 +140,8 @@ def test_holm_keeps_the_running_maximum():
 
 def ten_folds(*counts):
     rows = "".join(f"1,{name}\n" * count for name, count in zip("ab", counts, strict=True))
-    problem = to_problem(parse_arff(f"@relation r\n@attribute x real\n@attribute c {{a,b}}\n@data\n{rows}", "r.arff"))
-    return [problem.y[split.test] for split in make_splits(problem, folds=10, train_percent=None, repeats=1, seed=1)]
+    table = to_table(parse_arff(f"@relation r\n@attribute x real\n@attribute c {{a,b}}\n@data\n{rows}", "r.arff"))
+    return [table.y[split.test] for split in make_splits(table, folds=10, train_percent=None, repeats=1, seed=1)]
 
 
 def test_classes_smaller_than_the_number_of_folds():

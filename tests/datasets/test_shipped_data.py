@@ -7,7 +7,7 @@ from scipy.stats import ks_2samp
 
 from runner.datasets.reading import read_arff, read_data
 from runner.datasets.sources.builtin import BUILTIN, MULTILABEL, UCI
-from runner.datasets.to_table import to_problem
+from runner.datasets.to_table import to_table
 from runner.shipped import DATA
 
 SHAPES = {
@@ -32,8 +32,8 @@ def both(name, shared):
 
 
 def test_builtin_datasets_have_their_published_shapes():
-    problems = {name: to_problem(read_data(f"builtin:{name}")) for name in UCI}
-    assert {name: (*problem.X.shape, len(problem.classes)) for name, problem in problems.items()} == SHAPES
+    tables = {name: to_table(read_data(f"builtin:{name}")) for name in UCI}
+    assert {name: (*table.X.shape, len(table.header.classes)) for name, table in tables.items()} == SHAPES
 
 
 def test_every_shipped_file_is_builtin_and_credited():

@@ -44,13 +44,13 @@ def check_recorded_bins(folder, path_of, load):
     paths = sorted(folder.glob("*.json"))
     for path in paths:
         record = json.loads(path.read_text())
-        problem = load(path_of(record["dataset"]))
-        trains = [split.train for split in make_splits(problem)] if "folds" in record else [slice(None)]
+        table = load(path_of(record["dataset"]))
+        trains = [split.train for split in make_splits(table)] if "folds" in record else [slice(None)]
         for rows, fold in zip(trains, record.get("folds", [record]), strict=True):
-            columns = np.flatnonzero(problem.cards == 0)
-            found = mdl_cuts(problem.X[rows], columns, problem.y[rows], problem.weights[rows])
+            columns = np.flatnonzero(table.cards == 0)
+            found = mdl_cuts(table.X[rows], columns, table.y[rows], table.weights[rows])
             assert [
-                (problem.names[j], cuts.tolist(), list(bin_labels(cuts)))
+                (table.header.names[j], cuts.tolist(), list(bin_labels(cuts)))
                 for j, cuts in zip(columns, found, strict=True)
             ] == [(a["name"], a["cuts"], a["labels"]) for a in fold["attributes"]], path.name
     return len(paths)
@@ -66,16 +66,16 @@ def test_all_reference_bins_are_wekas(shared, load):
 
 def test_weighted_bins_are_wekas(fixtures, load):
     for case in json.loads((fixtures / "datasets/weighted_bins.json").read_text()):
-        problem = load(BUILTIN[case["dataset"]].path)
+        table = load(BUILTIN[case["dataset"]].path)
         cycle = np.array(case["weights"], float)
-        weights = cycle[problem.y] if case["per"] == "class" else np.resize(cycle, len(problem.y))
-        found = mdl_cuts(problem.X, range(len(problem.cards)), problem.y, weights)
+        weights = cycle[table.y] if case["per"] == "class" else np.resize(cycle, len(table.y))
+        found = mdl_cuts(table.X, range(len(table.cards)), table.y, weights)
         assert [cuts.tolist() for cuts in found] == case["cuts"]
 
 
-def test_cuts_and_labels_are_those_of_the_real_weka(weka, make_problem):
+def test_cuts_and_labels_are_those_of_the_real_weka(witness, make_table):
     random = np.random.default_rng(0)
-    problems = []
+    tables = []
     for i in range(100):
         n, k = random.choice([6, 12, 30, 100, 300]), random.choice([2, 3, 5, 12])
         y = random.integers(0, k, n) if i % 3 else np.arange(n) % k  # classes of equal size make for ties
@@ -83,13 +83,13 @@ def test_cuts_and_labels_are_those_of_the_real_weka(weka, make_problem):
         X[:, 3:6], X[:, 6:] = X[:, 3:6].round(1), X[:, 6:].round()  # the latter has both zeros
         X[random.random(X.shape) < 0.05] = np.nan
         choices = [np.ones(n), random.integers(0, 4, n), random.integers(1, 9, n) / 4, random.uniform(0.2, 3, k)[y]]
-        problems.append(make_problem(y, X, weights=choices[i % 4], n_classes=k))
+        tables.append(make_table(y, X, weights=choices[i % 4], n_classes=k))
     awkward = np.array([0.0078125, 0.0000005, 2.0000025, -1e-7, 1e-9, 123456789.1234567, 1e15, 1e22, -1e30])
     y = np.arange(20) % 2
-    problems.append(make_problem(y, awkward + np.where(y, 0.25, -0.25)[:, None] * abs(awkward)))
-    lines = weka([("bins", problem) for problem in problems])
-    for problem in problems:
-        for cuts in mdl_cuts(problem.X, range(9), problem.y, problem.weights):
+    tables.append(make_table(y, awkward + np.where(y, 0.25, -0.25)[:, None] * abs(awkward)))
+    lines = witness([("bins", table) for table in tables])
+    for table in tables:
+        for cuts in mdl_cuts(table.X, range(9), table.y, table.weights):
             assert (cuts.tolist(), list(bin_labels(cuts))) == (next(lines), next(lines))
 
 

@@ -5,32 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.base import clone
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from runner import C45, KNN, MLP, SVM
 from runner.filters.views import fit_encoder
-from runner.learners.functions.mlp import MLP
-from runner.learners.functions.svm import SVM
-from runner.learners.lazy.knn import KNN
-from runner.learners.trees.c45 import C45
 
 LEARNERS = [C45(), KNN(k=3, weighting="inverse"), SVM(), SVM(kernel="rbf", gamma=1.0), MLP(hidden="8", epochs=60)]
 each_learner = pytest.mark.parametrize("learner", LEARNERS, ids=repr)
-
-WEIGHT_IS_NOT_REPETITION = {
-    KNN: "a weight multiplies a vote, and is not a further neighbour",
-    SVM: "the two problems are the same, but each is solved only to a tolerance",
-    MLP: "a weight scales one step, and does not repeat it",
-}
-
-
-def expected_failures(learner):
-    reason = WEIGHT_IS_NOT_REPETITION.get(type(learner))
-    return {"check_sample_weight_equivalence_on_dense_data": reason} if reason else {}
-
-
-@parametrize_with_checks([C45(), KNN(), SVM(), MLP(epochs=60)], expected_failed_checks=expected_failures)
-def test_estimator_checks(estimator, check):
-    check(estimator)
 
 
 def cross(learner, X, cards, y, n_classes, test, weights=None):

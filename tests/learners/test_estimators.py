@@ -1,30 +1,15 @@
 import datetime
-import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import get_scorer, roc_auc_score
+from sklearn.metrics import get_scorer
 from sklearn.model_selection import GridSearchCV
 
-from runner import KDB, TAN, InputError, MultiDN, NaiveBayes, ZeroR
-from runner.filters.views import fit_encoder
-from runner.schemes.registry import KINDS
+from runner import KDB, SVM, TAN, InputError, MultiDN, NaiveBayes, ZeroR, read_arff
 
 ROWS = [["sun", 30.5, True], ["rain", 12, False], ["sun", None, True], [None, 14, False], ["fog", 9, True]] * 4
 PLAY = ["yes", "no", "yes", "no", "no"] * 4
-
-
-@pytest.mark.parametrize("kind", KINDS)
-def test_fit_gives_the_array_cores_output(shipped, problem_of, kind):
-    data, problem, learner = shipped("labor"), problem_of("labor"), KINDS[kind].load()()
-    if "random_state" in learner.get_params():
-        learner.set_params(random_state=1)
-    X, y, weights = problem.X[:40], problem.y[:40], problem.weights[:40]
-    encoder = fit_encoder(learner.view, X, problem.cards, y, 2, weights)
-    learner.fit_arrays(encoder.transform(X), encoder.cards, y, 2, weights)
-    expected = learner.predict_arrays(encoder.transform(problem.X[40:])).probabilities
-    assert (learner.fit(data.X[:40], data.y[:40]).predict_proba(data.X[40:]) == expected).all()
 
 
 FORMS = {
@@ -77,9 +62,9 @@ def test_columns_in_another_order_are_refused():
         MultiDN().fit(frame, PLAY).predict(frame[["wind", "heat", "sky"]])
 
 
-def test_a_categorical_y_gives_its_declared_classes():
+def test_a_categorical_y_gives_its_declared_classes_sorted_and_ties_go_to_the_first_declared():
     model = ZeroR().fit([[0]] * 4, pd.Series(pd.Categorical(["z", "a", "a", "z"], categories=["z", "never", "a"])))
-    assert model.classes_.tolist() == ["z", "never", "a"]
+    assert model.classes_.tolist() == ["a", "never", "z"]
     assert model.predict_proba([[0]])[0] == pytest.approx([3 / 7, 1 / 7, 3 / 7])
     assert model.predict([[0]]).tolist() == ["z"]
 
@@ -94,16 +79,32 @@ def test_nan_among_text_labels_is_no_class():
     assert ZeroR().fit([[0]] * 3, ["a", np.nan, "b"]).classes_.tolist() == ["a", "b"]
 
 
-def test_scorers_that_assume_sorted_classes_get_a_warning(shipped):
+@pytest.mark.parametrize("learner", [NaiveBayes(), SVM()], ids=repr)
+@pytest.mark.parametrize("scorer", ["roc_auc", "neg_log_loss"])
+def test_scorers_give_the_same_for_declared_and_for_sorted_classes(shipped, learner, scorer):
     data = shipped("kr-vs-kp")
     X, y = data.X[::10], data.y[::10]
-    declared, ordered = NaiveBayes().fit(X, y), NaiveBayes().fit(X, np.asarray(y))
-    with pytest.warns(UserWarning, match="sorted order"):
-        get_scorer("roc_auc")(declared, X, y)
-    with warnings.catch_warnings(action="error"):
-        right = roc_auc_score(y == "won", declared.predict_proba(X)[:, 0])
-        assert get_scorer("roc_auc")(ordered, X, np.asarray(y)) == pytest.approx(right)
-        assert get_scorer("accuracy")(declared, X, y) == ordered.score(X, y)
+    assert list(y.cat.categories) != sorted(y.cat.categories)
+    scores = [get_scorer(scorer)(learner.fit(X, classes), X, classes) for classes in (y, np.asarray(y))]
+    assert scores[0] == pytest.approx(scores[1], abs=0.01)
+
+
+def test_what_is_kept_by_class_follows_classes_():
+    model = NaiveBayes().fit([[0]] * 4, pd.Categorical(list("zzza"), categories=["z", "a"]))
+    assert model.prior_ == pytest.approx([2 / 6, 4 / 6])
+
+
+def test_string_attributes_are_left_out_as_in_a_run(lab):
+    rows = "".join(f"id{i % 2},1,{'ab'[i % 2]}\n" for i in range(10))
+    header = "@relation r\n@attribute id string\n@attribute x real\n@attribute c {a,b}\n@data\n"
+    data = read_arff(lab.write("ids.arff", header + rows))
+    assert NaiveBayes().fit(data.X, data.y).predict_proba(data.X) == pytest.approx(0.5)
+
+
+def test_the_modules_of_release_1_0_still_hold_their_estimators():
+    from runner.learners.augmented_bayes import TAN as then
+
+    assert then is TAN
 
 
 @pytest.mark.parametrize(
@@ -132,5 +133,4 @@ def test_a_grid_search_may_pass_numpy_numbers():
 
 
 def test_a_setting_in_another_letter_case_is_not_taken_for_some_other_one():
-    with pytest.raises(InputError, match='did you mean "weka"'):
-        TAN(tree="WEKA").fit([[0], [1]], [0, 1])
+    assert TAN(tree="CMI").learner().tree == "cmi"

@@ -10,15 +10,16 @@ import tomli_w
 
 from runner import MultiDN, read_arff, read_data, run_experiment
 from runner.datasets.arff.writer import format_arff
-from runner.schemes.registry import KINDS
+from runner.learners.estimators import estimator_class
 
+KINDS = ("zero_r", "naive_bayes", "tan", "multidn", "c45", "knn", "svm", "mlp")
 SETTINGS = {kind: {} for kind in KINDS} | {"mlp": {"random_state": 1, "epochs": 20}}
 CASES = {"mixed": ("labor", False), "mixed-weighted": ("labor", True), "nominal-weighted": ("breast-cancer", True)}
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """Every kind, run on a given split of each case. Both datasets have missing values."""
+    """Learners of every view, run on a given split of each case. Both datasets have missing values."""
     folder = tmp_path_factory.mktemp("run")
     for case, (name, weighted) in CASES.items():
         data = read_data(f"builtin:{name}")
@@ -38,7 +39,7 @@ def folder(tmp_path_factory):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_probabilities_are_the_same(folder, kind):
-    learner, stored = KINDS[kind].load()(**SETTINGS[kind]), pd.read_csv(folder / "out" / "predictions.csv")
+    learner, stored = estimator_class(kind)(**SETTINGS[kind]), pd.read_csv(folder / "out" / "predictions.csv")
     for case in CASES:
         if case == "mixed-weighted" and learner.view == "binned":
             continue  # The two bin weighted numbers differently: see the next test.
@@ -46,7 +47,7 @@ def test_the_probabilities_are_the_same(folder, kind):
         rows = stored[(stored.dataset == case) & (stored.learner == kind)]
         learner.fit(train.X, train.y, train.weights)
         assert learner.predict(test.X).tolist() == rows.predicted.tolist()
-        expected = np.array(rows.probabilities.map(json.loads).tolist())
+        expected = np.array(rows.probabilities.map(json.loads).tolist())[:, learner.model_.class_order]
         assert learner.predict_proba(test.X) == pytest.approx(expected, abs=1e-12)
 
 

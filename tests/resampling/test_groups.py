@@ -9,7 +9,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from runner.datasets.reading import read_arff
 from runner.datasets.sources.builtin import BUILTIN
-from runner.datasets.to_table import to_problem
+from runner.datasets.to_table import to_table
 from runner.errors import InputError
 from runner.resampling.folds import inner_splits, make_splits, subsample
 
@@ -29,70 +29,70 @@ def accuracy(X, y, splits):
 
 
 @given(ROWS, st.integers(2, 6), st.floats(1, 99), st.integers(0, 99))
-def test_no_split_parts_a_group_or_is_empty(make_problem, rows, folds, percent, seed):
+def test_no_split_parts_a_group_or_is_empty(make_table, rows, folds, percent, seed):
     y, groups = rows.T
     assume(len(set(groups)) >= folds)
-    problem = make_problem(y, groups=groups)
-    outer = make_splits(problem, folds=folds, seed=seed)
+    table = make_table(y, groups=groups)
+    outer = make_splits(table, folds=folds, seed=seed)
     assert sorted(np.concatenate([split.test for split in outer])) == list(range(len(y)))
-    for split in outer + make_splits(problem, train_percent=percent, seed=seed) + inner_splits(y, groups, 5, seed):
+    for split in outer + make_splits(table, train_percent=percent, seed=seed) + inner_splits(table, 5, seed):
         assert len(split.train) and len(split.test)
         assert sorted([*split.train, *split.test]) == list(range(len(y)))
         assert not set(groups[split.train]) & set(groups[split.test])
 
 
-def test_folds_are_about_as_even_as_scikit_learns(make_problem):
+def test_folds_are_about_as_even_as_scikit_learns(make_table):
     def unevenness(y, tests):
         return np.std([np.bincount(y[test], minlength=2) / np.bincount(y) for test in tests], axis=0).mean()
 
     ours, theirs = [], []
     for seed in range(10):
         y, groups = patients(seed)
-        ours.append(unevenness(y, [s.test for s in make_splits(make_problem(y, groups=groups), folds=5, seed=seed)]))
+        ours.append(unevenness(y, [s.test for s in make_splits(make_table(y, groups=groups), folds=5, seed=seed)]))
         theirs.append(unevenness(y, [test for _, test in StratifiedGroupKFold(5).split(y, y, groups)]))
     assert np.mean(ours) < np.mean(theirs) + 0.005
 
 
-def test_one_label_per_group_gives_every_fold_its_share_of_rare_groups(make_problem):
+def test_one_label_per_group_gives_every_fold_its_share_of_rare_groups(make_table):
     groups = np.repeat(np.arange(50), 4)
     y = (groups < 10).astype(np.int32)
-    splits = make_splits(make_problem(y, groups=groups), folds=5)
+    splits = make_splits(make_table(y, groups=groups), folds=5)
     assert [np.bincount(y[split.test]).tolist() for split in splits] == [[32, 8]] * 5
 
 
-def test_repeats_differ_although_all_groups_differ_in_size(make_problem):
+def test_repeats_differ_although_all_groups_differ_in_size(make_table):
     groups = np.repeat(np.arange(20), np.arange(10, 30))
-    splits = make_splits(make_problem(groups % 2, groups=groups), folds=4, repeats=5)
+    splits = make_splits(make_table(groups % 2, groups=groups), folds=4, repeats=5)
     assert len({frozenset(split.test) for split in splits}) > 15
 
 
 @pytest.mark.parametrize("percent", [20, 66, 90])
-def test_a_percentage_split_takes_its_share_of_each_class(make_problem, percent):
+def test_a_percentage_split_takes_its_share_of_each_class(make_table, percent):
     y, groups = patients(1, 200)
-    (split,) = make_splits(make_problem(y, groups=groups), train_percent=percent)
+    (split,) = make_splits(make_table(y, groups=groups), train_percent=percent)
     assert 100 * np.bincount(y[split.train]) / np.bincount(y) == pytest.approx([percent] * 2, abs=1.5)
 
 
-def test_features_that_only_identify_the_group_stay_at_chance(make_problem):
+def test_features_that_only_identify_the_group_stay_at_chance(make_table):
     random = np.random.default_rng(0)
     groups = np.repeat(np.arange(200), 5)
     X, y = random.normal(size=(200, 3))[groups], groups % 2
-    assert accuracy(X, y, make_splits(make_problem(y))) > 0.99
-    assert accuracy(X, y, make_splits(make_problem(y, groups=groups))) == pytest.approx(0.5, abs=0.1)
+    assert accuracy(X, y, make_splits(make_table(y))) > 0.99
+    assert accuracy(X, y, make_splits(make_table(y, groups=groups))) == pytest.approx(0.5, abs=0.1)
 
 
 def test_vowels_of_new_speakers_are_much_harder():
-    problem = to_problem(read_arff(BUILTIN["vowel"].path), group="Speaker Number")
-    assert "Speaker Number" not in problem.names
-    assert 0.5 < accuracy(problem.X[:, 2:], problem.y, make_splits(problem)) < 0.68
+    table = to_table(read_arff(BUILTIN["vowel"].path), group="Speaker Number")
+    assert "Speaker Number" not in table.header.names
+    assert 0.5 < accuracy(table.X[:, 2:], table.y, make_splits(table)) < 0.68
 
 
-def test_too_few_groups_are_refused(make_problem):
-    problem = make_problem([0, 1, 0, 1, -1], groups=np.array([0, 0, 1, 2, 3]))
+def test_too_few_groups_are_refused(make_table):
+    table = make_table([0, 1, 0, 1, -1], groups=np.array([0, 0, 1, 2, 3]))
     with pytest.raises(InputError, match=r"4 folds need 4 groups .* only 3; set folds = 3"):
-        make_splits(problem, folds=4)
+        make_splits(table, folds=4)
     with pytest.raises(InputError, match="all rows belong to one group"):
-        make_splits(make_problem([0, 1], groups=np.zeros(2, int)), train_percent=50)
+        make_splits(make_table([0, 1], groups=np.zeros(2, int)), train_percent=50)
     with pytest.raises(InputError, match="needs 2 groups or more, but the training rows hold 1"):
         inner_splits(np.array([0, 1]), np.array([7, 7]), 5, 1)
 

@@ -1,12 +1,14 @@
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from runner.errors import InputError
-from runner.schemes.lines import format_scheme, normalise, parse_scheme
-from runner.schemes.registry import KINDS
+from runner.learners.base import Learner
+from runner.schemes.lines import read_line, write_line
+from runner.schemes.registry import scheme_class, weka_classes
+from runner.schemes.short_lines import normalise
 from runner.schemes.words import join_options, split_options
 
 SEARCH = r'-A "weka.core.neighboursearch.LinearNNSearch -A \"weka.core.EuclideanDistance -R first-last\""'
@@ -38,15 +40,15 @@ AS_WEKA_PRINTS_THEM = [
 
 @pytest.mark.parametrize(("line", "kind", "settings"), AS_WEKA_PRINTS_THEM)
 def test_wekas_own_lines_go_both_ways(line, kind, settings):
-    assert parse_scheme(line) == (kind, KINDS[kind].settings(**settings).model_dump())
-    assert format_scheme(kind, settings) == line
+    assert read_line(line, Learner) == scheme_class(kind)(**settings)
+    assert write_line(scheme_class(kind)(**settings)) == line
 
 
 @pytest.mark.parametrize(
     ("line", "same"),
     [
         ("trees.J48 -M 2.0 -C .25 -L -Q 7 -batch-size 5 -output-debug-info", "j48"),
-        ("J48 -U -C 0.1 -S", "J48 -U"),
+        ("J48 –C 0.1 –M 5", "J48 -C 0.1 -M 5"),
         ("weka.classifiers.trees.J48 '-C 0.1 -M 5' -217733168393644444", "J48 -M 5 -C 0.1"),
         ("weka.classifiers.bayes.NaiveBayes,'',5995231201785697655", "NaiveBayes -O"),
         (r"(3) lazy.IBk '-K 1 -W 0 -A \"LinearNNSearch -A \\\"EuclideanDistance -R first-last\\\"\"' -30", "IBk"),
@@ -56,7 +58,7 @@ def test_wekas_own_lines_go_both_ways(line, kind, settings):
     ],
 )
 def test_spellings_of_one_scheme_are_equal(line, same):
-    assert parse_scheme(line) == parse_scheme(same)
+    assert read_line(line, Learner) == read_line(same, Learner)
     assert normalise(line) == normalise(same)
 
 
@@ -68,9 +70,10 @@ def test_spellings_of_one_scheme_are_equal(line, same):
         ("J48 -C 0.7", "J48 -C 0.7 is not implemented"),
         ("J48 -M 2.5", "J48 -M 2.5"),
         ("J48 -M", "J48 -M needs a value"),
-        ("J48 -M 2 -M 3", "-M twice"),
-        ("J48 -Z", "no option -Z"),
-        ("NaiveBayes -K", "NaiveBayes -K"),
+        ("J48 -M 2 -M 3", "-M is given twice"),
+        ("J48 -U -C 0.1", "Weka refuses it beside -U"),
+        ("MultilayerPerceptron -L 2", "-L 2"),
+        ("J48 -Z", "J48 -Z is not implemented"),
         ("IBk -X", "IBk -X"),
         ("IBk -W 100", "IBk -W 100"),
         ("IBk -A weka.core.neighboursearch.KDTree", "KDTree"),
@@ -83,10 +86,10 @@ def test_spellings_of_one_scheme_are_equal(line, same):
         (f"SMO -K {KERNELS}.NormalizedPolyKernel", "NormalizedPolyKernel"),
         ("MultilayerPerceptron -V 10", "MultilayerPerceptron -V 10"),
         ("MultilayerPerceptron -H 0", "MultilayerPerceptron -H 0"),
-        ("BayesNet", "BayesNet -Q K2"),
+        ("BayesNet -Q HillClimber", "HillClimber"),
         ("BayesNet -Q weka.classifiers.bayes.net.search.global.TAN", "global.TAN"),
         ("BayesNet -Q TAN -- -S MDL", "TAN -S MDL"),
-        ("RandomForest", "RandomForest is not implemented"),
+        ("LMT", "LMT is not implemented"),
         ("my.own.J48", "my.own.J48 is not implemented"),
         ('SMO -K "PolyKernel', "not closed"),
         ("-C 0.25", "starts with a class name"),
@@ -94,7 +97,7 @@ def test_spellings_of_one_scheme_are_equal(line, same):
 )
 def test_what_we_do_not_implement_is_refused_by_name(line, named):
     with pytest.raises(InputError, match=re.escape(named)):
-        parse_scheme(line)
+        read_line(line, Learner)
 
 
 def test_schemes_that_we_lack_are_still_told_apart():
@@ -105,9 +108,46 @@ def test_schemes_that_we_lack_are_still_told_apart():
 
 
 def test_learners_that_weka_lacks_have_no_line():
-    assert [format_scheme("multidn", {}), format_scheme("tan", {"tree": "cmi"})] == [None, None]
+    without = [("multidn", {}), ("tan", {"tree": "cmi"}), ("mlp", {"random_state": None})]
+    assert [write_line(scheme_class(kind)(**settings)) for kind, settings in without] == [None] * 3
 
 
 @given(st.lists(st.text()))
 def test_joined_options_split_into_the_same_words(words):
     assert split_options(join_options(words)) == words
+
+
+OPTIONS = [
+    "-C",
+    "-M",
+    "-K",
+    "-A",
+    "-Q",
+    "-E",
+    "-H",
+    "-W",
+    "-B",
+    "-F",
+    "J48",
+    "--",
+    "0",
+    "-1",
+    "1e999",
+    "TAN",
+    '"',
+    '""',
+    '"RBFKernel -G"',
+    "'",
+]
+
+
+@settings(max_examples=300)
+@given(st.sampled_from([one.weka_class() for one in weka_classes(Learner)]), st.lists(st.sampled_from(OPTIONS)))
+def test_any_scheme_line_is_refused_or_means_what_we_print_for_it(name, options):
+    line = " ".join([name, *options])
+    try:
+        normalise(line)
+        learner = read_line(line, Learner)
+    except InputError:
+        return
+    assert read_line(write_line(learner), Learner) == learner

@@ -1,19 +1,17 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from runner.analysis.results import results_frame
 from runner.comparing.sources import parse_source
 from runner.datasets.text import read_text
 from runner.errors import InputError
-from runner.schemes.lines import format_scheme, normalise, parse_scheme
 
 PIECES = [
     *"\n ,;|?*'\"\\():=+-09",
     *("", "===", "1e999", "NaN", "99999999999999999999", "-1", "²", "inst#", "=== Stratified cross-validation ==="),
 ]
 EDITS = st.lists(st.tuples(st.floats(0, 1), st.sampled_from([0, 1, 3, 40, 900]), st.sampled_from(PIECES)), max_size=4)
-OPTIONS = ["-C", "-M", "-K", "-A", "-Q", "-E", "-H", "--", "0", "-1", "1e999", "TAN", '"', '""', '"RBFKernel -G"', "'"]
 
 
 def edited(text, edits):
@@ -43,15 +41,3 @@ def test_a_damaged_file_gives_sound_figures_or_our_own_error(weka, name, edits):
         assert "damaged.txt" in str(error)
     else:
         assert results_frame(study)["accuracy"].dropna().between(0, 100).all()
-
-
-@settings(max_examples=300)
-@given(st.sampled_from(["J48", "IBk", "SMO", "BayesNet", "MultilayerPerceptron"]), st.lists(st.sampled_from(OPTIONS)))
-def test_any_scheme_line_is_refused_or_means_what_we_print_for_it(name, options):
-    line = " ".join([name, *options])
-    try:
-        normalise(line)
-        parsed = parse_scheme(line)
-    except InputError:
-        return
-    assert parse_scheme(format_scheme(*parsed)) == parsed

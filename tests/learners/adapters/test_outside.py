@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 
 from runner import read_data
 from runner.errors import InputError
-from runner.learners.adapters.outside import Labels
+from runner.learners.adapters.calls import Labels
 
 HEAD = 'datasets = ["builtin:iris"]\n[validation]\nfolds = 3\n'
 NB = '[[learners]]\nkind = "naive_bayes"\n'
@@ -117,8 +117,8 @@ def test_select_passes_over_a_variant_that_the_rows_are_too_few_for(lab):
 def test_a_class_that_is_a_number_is_named_by_that_number(lab):
     assert lab.fit('datasets = [{ path = "builtin:wine", positive = 2 }]\n' + NB).datasets[0].positive == "2"
     y = np.array([0, 2, 1])
-    assert Labels("123", y).encode(y).tolist() == [1, 3, 2]
-    assert Labels("123", y, {"xgboost"}).encode(y).tolist() == [0, 2, 1]
+    assert Labels.of("123", y).encode(y).tolist() == [1, 3, 2]
+    assert Labels.of("123", y, {"xgboost"}).encode(y).tolist() == [0, 2, 1]
 
 
 def test_two_files_of_one_name_keep_their_own_helpers(lab):

@@ -5,31 +5,31 @@ import pandas as pd
 import pytest
 
 from runner import TAN, NaiveBayes, ZeroR, read_arff
-from runner.datasets.to_table import to_problem
+from runner.datasets.to_table import to_table
 from runner.filters.views import fit_encoder
 from runner.resampling.folds import make_splits
 
 LEARNERS = {"ZeroR": ZeroR(), "NaiveBayes": NaiveBayes(), "NaiveBayes-D": NaiveBayes(discretize=True), "TAN": TAN()}
 
 
-def compare(problem, name, folder):
+def compare(table, name, folder):
     """Per row: whether the prediction is Weka's, and the largest gap between the probabilities."""
-    learner, n_classes = LEARNERS[name], len(problem.classes)
-    ours = np.empty((len(problem.y), n_classes))
-    for split in make_splits(problem):
-        X, y, weights = problem.X[split.train], problem.y[split.train], problem.weights[split.train]
-        encoder = fit_encoder(learner.view, X, problem.cards, y, n_classes, weights)
+    learner, n_classes = LEARNERS[name], len(table.header.classes)
+    ours = np.empty((len(table.y), n_classes))
+    for split in make_splits(table):
+        X, y, weights = table.X[split.train], table.y[split.train], table.weights[split.train]
+        encoder = fit_encoder(learner.view, X, table.cards, y, n_classes, weights)
         learner.fit_arrays(encoder.transform(X), encoder.cards, y, n_classes, weights)
-        ours[split.test] = learner.predict_arrays(encoder.transform(problem.X[split.test])).probabilities
+        ours[split.test] = learner.predict_arrays(encoder.transform(table.X[split.test])).probabilities
     weka = pd.read_csv(folder / f"{name}.csv.gz", dtype={"predicted": str}).sort_values("row")
-    same = np.array(problem.classes)[ours.argmax(axis=1)] == weka["predicted"].to_numpy()
+    same = np.array(table.header.classes)[ours.argmax(axis=1)] == weka["predicted"].to_numpy()
     return same, np.abs(ours - weka.iloc[:, 4:].to_numpy()).max(axis=1)
 
 
 @pytest.mark.parametrize("name", LEARNERS)
 @pytest.mark.parametrize("dataset", ["iris", "labor", "vote", "balance"])
-def test_probabilities_equal_wekas(fixtures, problem_of, dataset, name):
-    same, gaps = compare(problem_of(dataset), name, fixtures / "bayes" / dataset)
+def test_probabilities_equal_wekas(fixtures, table_of, dataset, name):
+    same, gaps = compare(table_of(dataset), name, fixtures / "bayes" / dataset)
     assert same.all()
     # In one fold of iris and of labor, rounding error decides between equal arcs in Weka.
     assert (gaps < 1e-9).mean() >= (0.89 if name == "TAN" and dataset in ("iris", "labor") else 1)
@@ -41,7 +41,7 @@ def test_agreement_on_all_the_reference_datasets(shared):
         dataset = read_arff(shared / "datasets" / "uci" / f"{folder.name}.arff")
         dataset.class_name = "class" if folder.name == "wine" else None
         for name, rows in agreement.items():
-            rows.append(compare(to_problem(dataset), name, folder)[0])
+            rows.append(compare(to_table(dataset), name, folder)[0])
     tan = agreement.pop("TAN")
     assert all(np.concatenate(rows).sum() == 10_321 for rows in agreement.values())
     assert np.concatenate(tan).mean() >= 0.98

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 
-from runner.learners.functions.mlp import MLP, train
+from runner import MLP
+from runner.learners.functions.mlp import train
 
 
 def plain_training(layers, X, y, rates, momentum, epochs):

@@ -7,9 +7,9 @@ from sklearn.datasets import load_iris
 from sklearn.preprocessing import minmax_scale
 from sklearn.svm import SVC
 
+from runner import SVM
 from runner.errors import InputError
 from runner.learners.functions import svm
-from runner.learners.functions.svm import SVM
 from runner.learners.functions.svm_dual import solve
 
 

@@ -2,7 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runner.learners.lazy.knn import BLOCK, KNN
+from runner import KNN
+from runner.learners.lazy.knn import BLOCK
 
 
 def plain_probabilities(X, cards, y, weights, row, k, inverse):
