@@ -16,8 +16,10 @@ from runner.words import quoted_listing
 _SHAPE = "expected a row per dataset, with its name first and then a column per learner"
 _DATASET = re.compile(r"(data[ _]?(sets?)?|task|problem)([ _]?(name|id))?( *\(.*\))?", re.IGNORECASE)
 _LEARNER = re.compile(
-    r"(learner|classifier|regressor|estimator|algorithm|method|model|scheme)s?([ _]?name)?( *\(.*\))?", re.IGNORECASE
+    r"(learner|classifier|regressor|estimator|algorithm|method|model|scheme|approach)s?([ _]?name)?( *\(.*\))?",
+    re.IGNORECASE,
 )
+_MARKDOWN_RULE = re.compile(r"^[ |:]*+-[-|: ]*+$", re.MULTILINE)
 _DECORATED = re.compile(
     r"\**(?P<number>[-+−]?(\d{1,30}(\.\d+|,(?!\d{3}\b)\d+)?|0,\d+|\.\d+))\**\s*+%?"
     r"\s*+((±|\+/?-)\s*[\d.,]+\s*+%?|\(\s*+±?\s*[\d.,]+\s*+%?\s*\))?[\s*v†‡•◦↑↓]*"
@@ -36,13 +38,19 @@ def parse_score_table(
     r"""Read a table as datasets × learners, NaN where a cell is empty.
 
     The index is named after the heading that may state the metric. Rows and columns that hold no scores are left out,
-    unless ``keep`` names them. ``attrs`` has the "notes" and "warnings" on that, and the "names" of all rows and
-    columns. ``metric`` chooses the column of a table in long form, which has a row per dataset and learner.
+    unless ``keep`` names them. ``attrs`` has the "notes" and "warnings" on that, the "names" of all rows and
+    columns, and the "remarks" above and below the table. ``metric`` chooses the column of a table in long form, which
+    has a row per dataset and learner.
 
     >>> parse_score_table("data;NB;TAN\niris;95,3 ± 1,2;-\nMean;95,3;\n", "scores.csv").to_dict("index")
     {'iris': {'NB': 95.3, 'TAN': nan}}
     """
+    if isinstance(content, str):
+        if re.search(r"&[^&\n]*\\\\\s*$", content, re.MULTILINE):
+            raise InputError(f"{source} is a LaTeX table; save it as CSV")
+        content = _MARKDOWN_RULE.sub("", content)
     rows = parse_rows(content, source, text_columns=[0])
+    remarks = rows.attrs["remarks"]
     if rows.shape[1] < 2 or rows.empty:
         raise InputError(f"{source}: {_SHAPE}")
     if {"dataset", "learner", "fold"} <= set(rows.columns):
@@ -75,6 +83,7 @@ def parse_score_table(
         raise InputError(f"{source}: the table holds no scores; {_SHAPE}")
     table = table.T.rename_axis(index=cells.index.name, columns=None) if turned else table
     table.attrs = {"notes": extras.notes, "warnings": extras.warnings, "names": [*cells.index, *cells.columns]}
+    table.attrs["remarks"] = remarks
     return table
 
 
@@ -110,7 +119,8 @@ def _pivot(rows: pd.DataFrame, keys: pd.DataFrame, source: str, metric: str | No
         )
     datasets, learners = (keys[name].drop_duplicates() for name in keys)
     cells = rows[chosen[0]].set_axis(pd.MultiIndex.from_frame(keys)).unstack().loc[datasets, learners]
-    return cells.rename_axis(index=chosen[0], columns=None), datasets.index
+    stated = [str(rows[name].iloc[0]) for name in rows if name.casefold() == "metric" and rows[name].nunique() == 1]
+    return cells.rename_axis(index=(stated or chosen)[0], columns=None), datasets.index
 
 
 def _with_names_first(rows: pd.DataFrame, texts: pd.DataFrame, source: str) -> pd.DataFrame:

@@ -2,12 +2,15 @@
 
 import math
 import re
+from typing import Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from runner import metrics
 from runner.analysis.published import scale_factor
 from runner.analysis.score_table import parse_score_table
+from runner.datasets.text import quoted
 from runner.errors import InputError, suggest
 from runner.settings import ReportOptions
 from runner.study import DatasetInfo, Fit, Study, Task
@@ -15,7 +18,21 @@ from runner.weka.learners import labelled_learner
 from runner.weka.naming import Hints
 from runner.words import count, listing
 
-_LOSS_WORDS = {"error", "errors", "err", "loss", "mse", "mape", "time", "runtime", "seconds"}
+_LOSS_WORDS = ("error", "errors", "err", "loss", "mse", "mape", "time", "runtime", "seconds")
+_NO_MEASURES = re.compile(r"standard errors?|time series|cost sensitive|error correcting")
+_NAMES_A_MEASURE = re.compile(r"[(\[](?!scores?\W|acc\W)[^\W\d]", re.IGNORECASE)
+_SAYS_LOWER = re.compile(r"↓|\b(lower|smaller|less)\b.{0,20}\bbetter\b", re.IGNORECASE)
+_SAYS_HIGHER = re.compile(r"↑|\b(higher|larger|more)\b.{0,20}\bbetter\b", re.IGNORECASE)
+
+
+class _Meaning(NamedTuple):
+    """What a heading says of the scores."""
+
+    metric: str | None
+    better: Literal["higher", "lower"] | None
+
+
+_UNSTATED = _Meaning(None, None)
 
 
 def read_scores(content: str | bytes, source: str, hints: Hints) -> Study:
@@ -26,14 +43,7 @@ def read_scores(content: str | bytes, source: str, hints: Hints) -> Study:
         study.warnings.append(
             f'{source} has no row or column "{absent[0]}"; {suggest(absent[0], table.attrs["names"])}'
         )
-    heading = str(table.index.name)
-    stated, is_loss = _read_heading(heading)
-    if stated and stated.higher_is_better and hints.lower_is_better:
-        raise InputError(f'{source} is headed "{heading}", of which higher is better; leave out --lower-is-better')
-    study.score = "lower" if is_loss or hints.lower_is_better else "higher"
-    if stated:
-        study.options = ReportOptions(metrics=[stated.name])
-
+    _settle_direction(study, table, hints)
     table = table.rename(index=_unescape, columns=_unescape)
     if table.index.has_duplicates or table.columns.has_duplicates:
         raise InputError(f"{source}: two names differ only in a leading apostrophe")
@@ -59,20 +69,62 @@ def read_scores(content: str | bytes, source: str, hints: Hints) -> Study:
     return study
 
 
-def _read_heading(heading: str) -> tuple[metrics.Metric | None, bool]:
-    """Find the metric that a heading names, before or in its brackets, and whether it names any kind of loss.
+def _settle_direction(study: Study, table: pd.DataFrame, hints: Hints) -> None:
+    """Take the metric, and which way is better, from the heading or else from what all columns' names state.
 
-    >>> [_read_heading(heading)[1] for heading in ("data (RMSE)", "Test error (%)", "Time series", "neg_log_loss")]
-    [True, True, False, False]
+    A title is free text, so it counts only if it says outright that lower is better. Other signs give a warning.
     """
-    known = (*metrics.of_task("classification"), *metrics.of_task("regression"))
-    parts = [" ".join(re.findall(r"[^\W_]+", part)) for part in re.split("[(,]", heading.casefold())]
-    for metric in known:
-        if {metric.name.replace("_", " "), metric.label.casefold()}.intersection(parts):
-            return metric, not metric.higher_is_better
-    losses = _LOSS_WORDS | {metric.name for metric in known if not metric.higher_is_better}
-    last_words = {part.removesuffix(" rate").rpartition(" ")[2] for part in parts if not part.startswith("neg ")}
-    return None, bool(losses & last_words)
+    source, heading, remarks = study.title, str(table.index.name), " ".join(table.attrs["remarks"])
+    meaning, in_columns = _read_heading(heading), {name: _read_heading(name) for name in table.columns}
+    first, are_alike = table.columns[0], len(set(in_columns.values())) == 1
+    # "Hinge loss" and "Focal loss" may be learners, but "SVM (error)" and "SVM RMSE" state a measure.
+    if meaning == _UNSTATED and are_alike and (in_columns[first].metric or "(" in first):
+        meaning = in_columns[first]
+    if meaning.better == "higher" and hints.lower_is_better:
+        raise InputError(f"by the headings of {source}, higher is better; leave out --lower-is-better")
+    is_told = hints.lower_is_better or (meaning == _UNSTATED and _SAYS_LOWER.search(remarks))
+    study.score = "lower" if is_told else meaning.better or "higher"
+    if meaning.metric:
+        study.options = ReportOptions(metrics=[meaning.metric])
+    if not are_alike:
+        odd = next(name for name, found in in_columns.items() if found != _UNSTATED)
+        study.warnings.append(
+            f"In {source}, {quoted(odd)} seems to name a measure that other columns do not, yet all are ranked "
+            "together. Name those that hold something else with --leave-out."
+        )
+    elif meaning == _UNSTATED and not (is_told or hints.metric):
+        doubts = [heading] if _NAMES_A_MEASURE.search(heading) else []
+        doubts += [text for text in (remarks, first) if _read_heading(text).better == "lower"]
+        if doubts:
+            study.warnings.append(
+                f"{source} says {quoted(doubts[0])}, but higher is taken as better. If lower is, give --lower-is-better."
+            )
+
+
+def _read_heading(heading: str) -> _Meaning:
+    """Find the first measure that a heading names, and which way is better.
+
+    >>> [_read_heading(heading).better for heading in ("rmse_mean", "Test error (%)", "Time series", "neg_log_loss")]
+    ['lower', 'lower', None, 'higher']
+    """
+    words = _NO_MEASURES.sub("", _words(heading))
+    if re.search(r"\b1 ?[-−] ?(acc|auc)", heading, re.IGNORECASE):
+        return _Meaning(None, "lower")
+    if "neg" in words.split():  # as scikit-learn names an error with its sign turned
+        return _Meaning(None, "higher")
+    spellings = {
+        _words(spelling): _Meaning(metric.name, "higher" if metric.higher_is_better else "lower")
+        for metric in (*metrics.of_task("classification"), *metrics.of_task("regression"))
+        for spelling in (metric.name, metric.label)
+    } | dict.fromkeys(_LOSS_WORDS, _Meaning(None, "lower"))
+    found = re.search(rf"\b({'|'.join(sorted(spellings, key=len, reverse=True))})\b", words)
+    meaning = spellings[found[0]] if found else _UNSTATED
+    said = "lower" if _SAYS_LOWER.search(heading) else "higher" if _SAYS_HIGHER.search(heading) else meaning.better
+    return meaning if said == meaning.better else _Meaning(None, said)
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
 
 
 def _unescape(name: str) -> str:

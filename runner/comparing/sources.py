@@ -58,7 +58,8 @@ def parse_source(text: str, name: str, hints: Hints = NO_HINTS) -> Study:
     if text.lstrip().startswith("<"):
         advice = f"; for a saved experiment, use: init --from-weka {name}" if "weka.experiment" in text else ""
         raise InputError(f"{name} is XML or HTML, which is not read as results{advice}")
-    if _ARFF.search(text):
+    # A FilteredClassifier prints an ARFF header as part of its model.
+    if _ARFF.search(text) and not evaluation_text.HEADING.search(text):
         return read_results(results_rows.arff_rows(text, name), name)
     if results_rows.HEADER.search(text):
         return read_results(results_rows.csv_rows(text, name), name)

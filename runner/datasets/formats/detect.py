@@ -14,7 +14,9 @@ from runner.settings import Limits
 Format = Literal["arff", "csv", "xlsx", "libsvm"]
 
 _ARFF = re.compile(r"(?:[\x00-\x20,]++|%.*+)*+@(?:relation|attribute)\b", re.IGNORECASE)
-_LIBSVM_ROW = re.compile(r"(?:[-+\w.]++(?:,\d++)*+(?!:))?(?:\s*+(?:\d++|qid):[-+\w.]++)*+\s*+(?:#.*)?")
+_LIBSVM_ROW = re.compile(r"(?:[-+\w.]++(?:, ?\d++(?!:))*+(?!:))?(?:\s*+(?:\d++|qid):[^\s:#]++)*+\s*+(?:#.*)?")
+_PAIR = re.compile(r"(?<!\S)(?!\d\d?:[0-5]\d\b)\d+:")
+"""An index with its value, which cannot be a time of day."""
 _NOT_READ = {
     rb"\xd0\xcf\x11\xe0": "an old or password-protected Excel file; save it as xlsx or CSV, without a password",
     rb"PAR1\x15": "a Parquet file; save it as CSV",
@@ -72,11 +74,17 @@ def text_format(text: str, source: str) -> Format:
         )
     if extension(source) == ".names":
         raise InputError(f"{source}: this describes the columns of a C4.5 dataset; give the .data file beside it")
-    rows = [line[0].strip() for line in islice(re.finditer(".+", text), 50)]
-    has_pairs = any(row.partition("#")[0].count(":") > 1 for row in rows)
-    if extension(source) in (".libsvm", ".svmlight") or (has_pairs and all(map(_LIBSVM_ROW.fullmatch, rows))):
+    if extension(source) in (".libsvm", ".svmlight") or _looks_like_libsvm(text):
         return "libsvm"
     return "arff" if extension(source) == ".arff" else "csv"
+
+
+def _looks_like_libsvm(text: str) -> bool:
+    """Whether the first rows are LIBSVM's. If most have several pairs, the others may be faulty."""
+    rows = [line[0].strip() for line in islice(re.finditer(".+", text), 50)]
+    fitting = [row.partition("#")[0] for row in rows if _LIBSVM_ROW.fullmatch(row)]
+    n_long = sum(row.count(":") > 1 for row in fitting)
+    return n_long > len(rows) / 2 or (len(fitting) == len(rows) and (n_long > 0 or any(map(_PAIR.search, fitting))))
 
 
 def _refuse_other_formats(start: bytes, source: str) -> None:

@@ -16,7 +16,7 @@ from runner.datasets.text import quoted
 from runner.errors import InputError
 from runner.settings import Limits
 
-_SEVERAL_LABELS = re.compile(r"^ *\d+,\d", re.MULTILINE)
+_SEVERAL_LABELS = re.compile(r"^ *\d+, ?\d", re.MULTILINE)
 _CELLS_PER_ATTRIBUTE = 25
 """An attribute's declaration takes the memory of about this many cells, and one index can ask for billions."""
 

@@ -41,7 +41,10 @@ def with_standard_quotes(text: str, notes: list[str]) -> str:
         if (are_needed and not _WEKA_QUOTES_FOR.search(rest)) or quotes_all_text:
             notes.append(f"Single quotes, as in {quoted(cells[0])}, are read as quotes and not as part of the text.")
             return _SINGLE_QUOTED.sub(lambda cell: f'"{unquote(cell[0]).translate(_IN_QUOTES)}"', text)
-    return text.replace('\\"', '""') if "\\" in text and _ESCAPED_QUOTE.search(text) else text
+    if "\\" in text and _ESCAPED_QUOTE.search(text):
+        notes.append('Each \\" is read as a quote inside a value, as R writes it.')
+        return text.replace('\\"', '""')
+    return text
 
 
 def split_rows(text: str, source: str, separator: str | None, limits: Limits) -> tuple[Iterator[Row], str]:

@@ -50,8 +50,9 @@ def find_table(rows: Iterator[Row], source: str, separator: str, header: bool | 
         top -= 1
         line, thin = remarks.pop(top)
         cells, lines = np.concatenate([np.array([thin[:width]], _TEXT), cells]), np.append(line, lines)
+    skipped_text = {line: " ".join(filter(None, texts)) for line, texts in remarks}
     if remarks:
-        shown = [f"line {line} {quoted(' '.join(filter(None, texts)))}" for line, texts in remarks]
+        shown = [f"line {line} {quoted(text)}" for line, text in skipped_text.items()]
         notes.append(f"Skipped, as not part of the table: {listing(shown, most=5)}.")
     if has_names:
         is_data = ~_header_rows(cells)
@@ -67,7 +68,13 @@ def find_table(rows: Iterator[Row], source: str, separator: str, header: bool | 
                 "Set `header` to true if it holds names, or to false if it does not."
             )
     return Sheet(
-        columns=columns, lines=lines, sources=[(0, source)], separator=separator, notes=notes, warnings=warnings
+        columns=columns,
+        lines=lines,
+        sources=[(0, source)],
+        separator=separator,
+        remarks=list(skipped_text.values()),
+        notes=notes,
+        warnings=warnings,
     )
 
 

@@ -37,6 +37,7 @@ def parse_rows(
 
     A number becomes a float, except in the columns at the positions ``text_columns``; other cells stay text, and an
     empty one is NaN. A column of only numbers and signs for a missing value is float64. An unnamed first column is "".
+    ``attrs["remarks"]`` has the text above and below the table.
 
     >>> parse_rows("Scores\n\ndata;NB\n007;81,5\n", "scores.csv", text_columns=[0]).to_dict("index")
     {4: {'data': '007', 'NB': 81.5}}
@@ -54,7 +55,9 @@ def parse_rows(
         if position in text_columns or any(cell.lower() not in MISSING_WORDS for cell in texts[is_text]):
             values = np.where(is_text, texts, values.astype(object))
         columns[name] = values[cells.codes]
-    return pd.DataFrame(columns, index=pd.Index(sheet.lines, name="line"))
+    frame = pd.DataFrame(columns, index=pd.Index(sheet.lines, name="line"))
+    frame.attrs["remarks"] = sheet.remarks
+    return frame
 
 
 def read_sheets(contents: Sequence[Content], spec: DatasetSpec, limits: Limits, labels: Collection[str]) -> list[Sheet]:

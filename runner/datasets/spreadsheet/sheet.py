@@ -36,6 +36,8 @@ class Sheet:
     """The decimal mark, where it is already settled."""
     missing_words: set[str] = field(default_factory=set)
     """The words that were read as missing values."""
+    remarks: list[str] = field(default_factory=list)
+    """The titles, comments and footnotes around the table."""
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
