@@ -30,7 +30,7 @@ def converted_run(weka, tmp_path_factory):
     def run(name):
         if name not in folders:
             folder = tmp_path_factory.mktemp(name)
-            text = convert(weka / "experiments" / f"{name}.xml", [DATA / "uci"], folder)
+            text = convert(weka / "experiments" / f"{name}.xml", [DATA], folder)
             (folder / "experiment.toml").write_text(text, encoding="utf-8")
             run_experiment(folder / "experiment.toml", out=folder / "ours", jobs=1)
             folders[name] = folder / "ours"

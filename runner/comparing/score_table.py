@@ -97,7 +97,7 @@ def _settle_direction(study: Study, table: pd.DataFrame, hints: Hints) -> None:
         doubts += [text for text in (remarks, first) if _read_heading(text).better == "lower"]
         if doubts:
             study.warnings.append(
-                f"{source} says {quoted(doubts[0])}, but higher is taken as better. If lower is, give --lower-is-better."
+                f"{source} says {quoted(doubts[0])}, but higher is taken as better. If not, give --lower-is-better."
             )
 
 

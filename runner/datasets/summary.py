@@ -12,6 +12,7 @@ from runner.datasets.data_warnings import dataset_warnings
 from runner.datasets.dataset import Attribute, Dataset, plain_rows
 from runner.datasets.sparse import SparseDataset
 from runner.datasets.text import quoted
+from runner.words import count
 
 _INFINITIES = {np.inf: "Infinity", -np.inf: "-Infinity"}
 """JSON has no such numbers, so they are written as text."""
@@ -34,9 +35,8 @@ def _finite(cell: Any) -> Any:
 def summarise(dataset: Dataset) -> str:
     """Plain text: the sizes, the class or labels, each column, and the notes and warnings."""
     is_sparse = isinstance(dataset, SparseDataset)
-    size = (
-        f"{dataset.n_rows:,} rows, {len(dataset.attributes):,} attributes, {_count_missing(dataset):,} missing values"
-    )
+    sizes = {"row": dataset.n_rows, "attribute": len(dataset.attributes), "missing value": _count_missing(dataset)}
+    size = ", ".join(count(n, noun) for noun, n in sizes.items())
     lines = [f"{_printable(dataset.relation)}: {size}"]
     if is_sparse:
         lines.append(f"Sparse, with {dataset.n_cells:,} stored cells")
@@ -45,7 +45,7 @@ def summarise(dataset: Dataset) -> str:
     if dataset.labels:
         lines.append(f"Labels ({len(dataset.labels)}): {_some(dataset.labels, 20)}")
     elif isinstance(dataset.y.dtype, pd.CategoricalDtype):
-        counts = [f"{label} ({count:,})" for label, count in dataset.y.value_counts(sort=False).items()]
+        counts = [f"{label} ({n:,})" for label, n in dataset.y.value_counts(sort=False).items()]
         lines.append(f"Class {_printable(str(dataset.y.name))}: {_some(counts, 20)}")
     if dataset.weights is not None:
         lines.append(f"Rows have weights, which sum to {dataset.weights.sum():g}")

@@ -4,50 +4,13 @@ from runner.errors import InputError
 from runner.schemes.short_lines import line_title, normalise, split_scheme
 from runner.study import LearnerInfo, Study
 
-CLASS_NAMES = {
-    name.casefold(): name
-    for name in [
-        "AdaBoostM1",
-        "AttributeSelectedClassifier",
-        "Bagging",
-        "BayesNet",
-        "CostSensitiveClassifier",
-        "DecisionStump",
-        "DecisionTable",
-        "FilteredClassifier",
-        "GaussianProcesses",
-        "HoeffdingTree",
-        "IBk",
-        "J48",
-        "JRip",
-        "KStar",
-        "LMT",
-        "LWL",
-        "LibSVM",
-        "LinearRegression",
-        "Logistic",
-        "LogitBoost",
-        "M5P",
-        "M5Rules",
-        "MultilayerPerceptron",
-        "NaiveBayes",
-        "NaiveBayesMultinomial",
-        "NaiveBayesUpdateable",
-        "OneR",
-        "PART",
-        "REPTree",
-        "RandomForest",
-        "RandomTree",
-        "SGD",
-        "SMO",
-        "SMOreg",
-        "SimpleLogistic",
-        "Stacking",
-        "Vote",
-        "VotedPerceptron",
-        "ZeroR",
-    ]
-}
+_WELL_KNOWN = """
+    AdaBoostM1 AttributeSelectedClassifier Bagging BayesNet CostSensitiveClassifier DecisionStump DecisionTable
+    FilteredClassifier GaussianProcesses HoeffdingTree IBk J48 JRip KStar LMT LWL LibSVM LinearRegression Logistic
+    LogitBoost M5P M5Rules MultilayerPerceptron NaiveBayes NaiveBayesMultinomial NaiveBayesUpdateable OneR PART
+    REPTree RandomForest RandomTree SGD SMO SMOreg SimpleLogistic Stacking Vote VotedPerceptron ZeroR
+"""
+CLASS_NAMES = {name.casefold(): name for name in _WELL_KNOWN.split()}
 """Weka's well-known classifiers, which are recognised in labels and file names whether or not we implement them."""
 
 
@@ -71,5 +34,7 @@ def labelled_learner(label: str, source: str, kind: str = "weka") -> LearnerInfo
 
 
 def weka_line(learner: LearnerInfo, study: Study) -> str | None:
-    """The line with which Weka would give a learner's results, if there is one."""
-    return learner.scheme or None if learner.plain and study.fit_on != "dataset" else None
+    """Give the line with which Weka would get a learner's results, if there is one."""
+    if learner.scheme and learner.plain and study.fit_on != "dataset":
+        return learner.scheme
+    return None

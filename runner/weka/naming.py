@@ -16,21 +16,23 @@ _FILLER = re.compile(
     r"cli|explorer|weka|pred|preds|predictions?|distribution|out|output|results?|log|cv|only", re.IGNORECASE
 )
 _MODEL_HEADINGS = {
-    r"ZeroR predicts class value": "ZeroR",
     r"Linear Regression Model": "LinearRegression",
     r"M5 (un)?pruned (model|regression) tree": "M5P",
+    r"M5 (un)?pruned (model|regression) rules": "M5Rules",
     r"Naive Bayes Classifier$": "NaiveBayes",
-    r"J48 (un)?pruned tree": "J48",
-    r"IB1 instance-based classifier": "IBk",
-    r"SMO$": "SMO",
-    r"Sigmoid Node 0": "MultilayerPerceptron",
+    r"The independent probability of a class": "NaiveBayesMultinomial",
     r"Bayes Network Classifier": "BayesNet",
-    r"RandomForest$|Random forest of": "RandomForest",
-    r"Logistic Regression with ridge": "Logistic",
+    r"IB1 instance-based classifier": "IBk",
+    r"Locally weighted learning": "LWL",
+    r"(Sigmoid|Linear) Node 0": "MultilayerPerceptron",
+    r"Gaussian Processes": "GaussianProcesses",
+    r"Random forest of": "RandomForest",
+    r"Logistic model tree": "LMT",
+    r"Decision Stump": "DecisionStump",
+    r"Decision Table": "DecisionTable",
     r"JRIP rules": "JRip",
-    r"PART decision list": "PART",
-    r"(REPTree|RandomTree)$": "",
 }
+"""The first lines of printed models that do not start with their class's name."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,8 +55,14 @@ NO_HINTS = Hints()
 
 
 def class_of_model(heading: str) -> str:
-    """The class that printed a model with this first line; empty if we cannot tell."""
-    return next((name or heading for start, name in _MODEL_HEADINGS.items() if re.match(start, heading)), "")
+    """Name the class that printed a model with this first line; empty if we cannot tell.
+
+    >>> class_of_model("AdaBoostM1: Base classifiers and their weights:"), class_of_model("Logistic model tree")
+    ('AdaBoostM1', 'LMT')
+    """
+    first_word = re.split(r"[ :]", heading)[0]
+    named = (name for start, name in _MODEL_HEADINGS.items() if re.match(start, heading))
+    return next(named, first_word if first_word in CLASS_NAMES.values() else "")
 
 
 def guess_names(
@@ -68,7 +76,7 @@ def guess_names(
     """
     label, dataset = _split_file_name(source, knows_learner=bool(model or hints.scheme))
     in_name = CLASS_NAMES[label.casefold()] if _is_class(label) else ""
-    name = model if model and not in_name.startswith(model) else in_name
+    name = in_name if not model or in_name == f"{model}Updateable" else model  # both print the same model
     learner = weka_learner(f"{name} {options or ''}", source) if name else labelled_learner(label, source)
     if not name and options:
         learner = labelled_learner(f"{label} {options}", source)
@@ -92,7 +100,7 @@ def _is_class(word: str) -> bool:
 
 
 def _split_file_name(source: str, knows_learner: bool) -> tuple[str, str]:
-    """The learner's label and the dataset. A folder's name stands in for whichever the file's name lacks."""
+    """Find the learner's label and the dataset. A folder's name stands in for whichever the file's name lacks."""
     path = PurePath(source)
     stem = re.sub(r"(\.(txt|text|csv|tsv|log|out|gz|bz2|xz|zip))+$", "", path.name, flags=re.IGNORECASE)
     words = [word for word in re.finditer(r"[^-_. ]+", stem) if not _FILLER.fullmatch(word[0])]

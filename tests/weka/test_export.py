@@ -96,7 +96,7 @@ def test_wekas_tester_reads_a_regression_export_as_its_own_file(weka_jar, weka, 
         tester = ["java", "-cp", weka_jar, "weka.experiment.PairedCorrectedTTester", "-t", path]
         options = ["-D", "1", "-R", "2", "-F", "3", "-G", "4-6", "-c", "11", "-b", "1"]
         printed = subprocess.run([*tester, *options], capture_output=True, text=True, check=True).stdout
-        return re.findall(r"^(?:Analysing|iris|labor).*", printed, re.MULTILINE)
+        return re.findall(r"^(?:Analysing|cpu|engel).*", printed, re.MULTILINE)
 
     assert len(theirs := table(own)) == 3
     assert table(tmp_path / "ours.arff") == theirs

@@ -20,6 +20,7 @@ _DEVIATION_OR_MARK = re.compile(r"\([^()]*\)|[v*|]")
 
 
 def read_analysis(text: str, source: str) -> Study:
+    """Read the table of a classification experiment, with the key of schemes below it."""
     lines = text.split("\n")
     column = next((line.split()[1:] for line in lines if line.startswith("Analysing:")), ["nothing"])
     top = next((i for i, line in enumerate(lines) if re.match(r"Dataset +\(\d+\)", line)), None)
@@ -54,8 +55,10 @@ def read_analysis(text: str, source: str) -> Study:
 def _read_row(line: str, study: Study, metric: metrics.Metric, place: str) -> None:
     row = _ROW.fullmatch(line)
     cells = _DEVIATION_OR_MARK.sub(" ", row[2]).replace(",", ".").split() if row else []
-    if not row or len(cells) != len(study.learners) or not all(re.fullmatch(r"-?\d{1,3}(\.\d+)?", c) for c in cells):
+    if not row or len(cells) != len(study.learners) or not all(re.fullmatch(r"-?\d{1,30}(\.\d+)?", c) for c in cells):
         raise InputError(f"{place}: this row lacks a mean for each of {len(study.learners)} schemes; {_BETTER}")
+    if metric.maximum and max(map(float, cells)) > metric.maximum:
+        raise InputError(f"{place}: a {metric.weka} above {metric.maximum:g} is not from classification; {_BETTER}")
     name = re.sub(r"^\((\d+)\)$", r"dataset \1", row[1].strip("'"))
     name = re.sub(r"^\(\d+\) +", "", name)
     if any(dataset.name == name for dataset in study.datasets):

@@ -17,6 +17,7 @@ from runner.schemes.lines import read_line
 from runner.schemes.short_lines import line_title, normalise
 from runner.schemes.words import join_options, number_or_text
 from runner.settings import DEFAULT_LIMITS
+from runner.study import Task
 from runner.words import unused_name
 
 JAVA_MAGIC = b"\xac\xed\x00\x05"
@@ -27,20 +28,20 @@ _SAVE_AS_XML = (
 
 
 def convert(xml_path: Path, data_paths: Sequence[Path], folder: Path) -> str:
-    """The text of an experiment file for ``folder``. ``data_paths`` are files and folders that hold the datasets."""
+    """Write an experiment file for ``folder``. ``data_paths`` are files and folders that hold the datasets."""
     root = _read_experiment(xml_path)
     try:
         options = _options(_child(root, "resultProducer"))
-        validation = _validation(root, options)
-        learners = _learners(_scheme_lines(root, options))
-        datasets = _datasets(
-            root, xml_path, data_paths, folder, regression=_evaluator(options).startswith("Regression")
-        )
+        validation, task = _validation(root, options), _task(options)
+        lines = _scheme_lines(root, options)
+        learners = [_learner(name, line, task) for name, line in zip(_names(lines), lines, strict=True)]
+        datasets = _datasets(root, xml_path, data_paths, folder, task)
     except InputError as error:
         raise InputError(f"{xml_path}: {error}") from None
     notes = root.findtext("object[@name='notes']", "")
     head = "".join(_comment(line) for line in notes.splitlines() if line.strip())
-    head += tomli_w.dumps({"title": xml_path.stem, "datasets": datasets})
+    jar = {"jar": _jar()} if any(map(_why_lacking, lines)) else {}
+    head += tomli_w.dumps({"title": xml_path.stem, **jar, "datasets": datasets})
     return "\n".join([head, tomli_w.dumps({"validation": validation}), *learners])
 
 
@@ -65,12 +66,12 @@ def _child(element: Element, name: str) -> Element:
 
 
 def _options(element: Element) -> list[str]:
-    """Weka pads its lists of options with empty ones."""
+    """List an object's options, without the empty ones that Weka pads them with."""
     return [word.text for word in element.findall("object[@name='options']/object") if word.text]
 
 
 def _split_at_dashes(words: list[str]) -> tuple[list[str], list[str]]:
-    """An object's own options, and those of the object inside it."""
+    """Split options into an object's own and those of the object inside it."""
     end = words.index("--") if "--" in words else len(words)
     return words[:end], words[end + 1 :]
 
@@ -87,8 +88,11 @@ def _number(text: str | None, what: str) -> float:
     return int(value) if value.is_integer() else value
 
 
-def _evaluator(options: list[str]) -> str:
-    return _value("-W", options, "ClassifierSplitEvaluator").rpartition(".")[2]
+def _task(options: list[str]) -> Task:
+    evaluator = _value("-W", options, "ClassifierSplitEvaluator").rpartition(".")[2]
+    if evaluator not in ("ClassifierSplitEvaluator", "RegressionSplitEvaluator"):
+        raise InputError(f"it uses {evaluator}; only plain classification and regression experiments are converted")
+    return "regression" if evaluator == "RegressionSplitEvaluator" else "classification"
 
 
 def _validation(root: Element, options: list[str]) -> dict[str, float]:
@@ -104,8 +108,6 @@ def _validation(root: Element, options: list[str]) -> dict[str, float]:
         )
     else:
         method = {"train_percent": _number(_value("-P", options, "66"), "the percentage")}
-    if (evaluator := _evaluator(options)) not in ("ClassifierSplitEvaluator", "RegressionSplitEvaluator"):
-        raise InputError(f"it uses {evaluator}; only plain classification and regression experiments are converted")
     first, last = (_number(_child(root, name).text, name) for name in ("runLower", "runUpper"))
     if last < first:
         raise InputError(f"its runs go from {first} to {last}, so it has none")
@@ -113,7 +115,7 @@ def _validation(root: Element, options: list[str]) -> dict[str, float]:
 
 
 def _scheme_lines(root: Element, options: list[str]) -> list[str]:
-    """The list of algorithms or, in an experiment that does not iterate over one, the evaluator's classifier."""
+    """List the experiment's algorithms or, if it has no list of them, the evaluator's classifier."""
     if (_child(root, "usePropertyIterator").text or "").strip() != "true":
         evaluator = _split_at_dashes(options)[1]
         return [join_options([_value("-W", evaluator, "ZeroR"), *_split_at_dashes(evaluator)[1]])]
@@ -126,21 +128,37 @@ def _scheme_lines(root: Element, options: list[str]) -> list[str]:
     return list(dict.fromkeys(lines))
 
 
-def _learners(lines: list[str]) -> list[str]:
-    """Write a table per line. A scheme that we do not implement is kept, to be run in Weka's jar."""
-    tables, names, titles = [], list[str](), [line_title(line) for line in lines]
+def _names(lines: list[str]) -> list[str]:
+    """Name each scheme by its short line or, if that is longer, by the classes inside it."""
+    names, titles = list[str](), [line_title(line) for line in lines]
     for line, title in zip(lines, titles, strict=True):
         short = normalise(line)
         is_telling = "(" in title and titles.count(title) == 1 and len(title) < len(short)
         names.append(unused_name(title if is_telling else short, names))
-        keys, remark = {"name": names[-1], "weka": line}, ""
-        try:
-            read_line(line, Learner)
-        except InputError as error:
-            keys["jar"] = "weka.jar"
-            remark = _comment(f"Note: {str(error).partition(';')[0]}. To run it in Weka, point jar to your weka.jar.")
-        tables.append(f"{remark}[[learners]]\n{tomli_w.dumps(keys)}")
-    return tables
+    return names
+
+
+def _learner(name: str, line: str, task: Task) -> str:
+    """Write a learner's table. A scheme that we cannot run is kept, to be run in Weka's jar."""
+    keys, why = {"name": name, "weka": line}, _why_lacking(line)
+    if not why and task not in read_line(line, Learner).tasks:
+        keys["jar"], why = _jar(), f"{name} is not implemented for {task}"
+    remark = _comment(f"Note: {why}, so it runs in Weka. Check that jar is the path of your weka.jar.") if why else ""
+    return f"{remark}[[learners]]\n{tomli_w.dumps(keys)}"
+
+
+def _why_lacking(line: str) -> str:
+    """Say what we lack to run a line; empty if nothing."""
+    try:
+        read_line(line, Learner)
+    except InputError as error:
+        return str(error).partition(";")[0]
+    return ""
+
+
+def _jar() -> str:
+    jar = os.environ.get("WEKA_JAR")
+    return str(Path(jar).absolute()) if jar else "weka.jar"
 
 
 def _comment(text: str) -> str:
@@ -148,7 +166,7 @@ def _comment(text: str) -> str:
 
 
 def _datasets(
-    root: Element, xml_path: Path, data_paths: Sequence[Path], folder: Path, *, regression: bool
+    root: Element, xml_path: Path, data_paths: Sequence[Path], folder: Path, task: Task
 ) -> list[str | dict[str, str]]:
     saved = [PurePosixPath((item.text or "").strip().replace("\\", "/")) for item in _child(root, "datasets")]
     if not saved:
@@ -171,14 +189,14 @@ def _datasets(
             entry["name"] = names[-1]
         if class_first:
             entry["class"] = read_data(file).attributes[0].name
-        if regression:
-            entry["task"] = "regression"  # or a CSV column of a few whole numbers would be read as classes
+        if task == "regression":
+            entry["task"] = task  # or a CSV column of a few whole numbers would be read as classes
         entries.append(entry if len(entry) > 1 else entry["path"])
     return entries
 
 
 def _find(saved: PurePosixPath, offered: list[Path], xml_folder: Path) -> Path | None:
-    """Among the offered files of that name, the one whose folders are most like the saved ones; else the saved path."""
+    """Find a saved dataset: the offered file of its name in the most similar folders, or else the saved path."""
 
     def likeness(file: Path) -> int:
         ours = [part.casefold() for part in reversed(file.absolute().parts)]

@@ -59,3 +59,29 @@ def test_a_frame_gives_what_its_csv_file_gives(read, keys):
     file = read_experiment({"datasets": [{"name": "data", "frame": frame, **keys}], "learners": [{"kind": "zero_r"}]})
     assert as_json(load(file.experiment.datasets[0], Path())) == as_json(read(CSV, **keys))
     assert "<a pandas frame of 4 rows and 3 columns>" in file.text
+
+
+def test_libsvm_rows_of_one_pair_are_told_from_times_of_day(read):
+    assert plain_rows(read("1 1:0.5\n0 2:1\n").frame) == [[0.5, 0, "1"], [0, 1, "0"]]
+    assert read("1 10:30\n0 11:45\n1 10:30\n").names == ["column1", "column2"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1,2 1:1\n0 2:-.5\n", "several labels"),
+        ("1, 2 1:1 2:1\n0 2:1 3:4\n", "several labels"),
+        ("3 4 2\n1,2 2:1 3:4\n0 1:1 2:1\n1 1:1 2:2\n", "several labels"),
+        ("1 1:0.5 2:1\n0 2:1 3:?\n", "line 2: .* not a row of LIBSVM's"),
+        ("1 1:0,5 2:1\n0 2:1 3:4,5\n", "line 1: .* not a row of LIBSVM's"),
+    ],
+)
+def test_a_libsvm_file_that_cannot_be_read_is_never_taken_for_a_table(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_a_names_file_may_name_its_class_and_leave_labels_to_the_rows(save):
+    save("f.names", "kind. | the target\nid: label.\nkind: ripe, raw.\nskin: discrete 9.\nsize: continuous.\n")
+    data = load(DatasetSpec(path=save("f.data", "a1, raw, red, 1.\na2, ripe, blue, .\n")), Path())
+    assert (data.class_name, plain_rows(data.frame)) == ("kind", [["raw", "red", 1], ["ripe", "blue", None]])

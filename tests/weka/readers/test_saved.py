@@ -20,7 +20,7 @@ def changed(weka, tmp_path):
         text = (weka / name).read_text()
         assert old in text
         (tmp_path / "saved.xml").write_text(text.replace(old, new))
-        return convert(tmp_path / "saved.xml", [UCI], tmp_path)
+        return convert(tmp_path / "saved.xml", [DATA], tmp_path)
 
     return run
 
@@ -44,10 +44,16 @@ def test_datasets_beside_the_file_are_found_and_absent_ones_named(weka, tmp_path
     assert tomllib.loads(convert(saved, [], tmp_path))["datasets"] == ["wine.arff"]
 
 
-def test_a_scheme_that_we_lack_is_kept_for_the_jar(changed):
+def test_a_scheme_that_we_lack_is_kept_for_the_jar(changed, monkeypatch):
+    monkeypatch.delenv("WEKA_JAR", raising=False)
     text = changed("experiments/crossvalidation.xml", ">-I<", ">-F<")
-    assert [learner.get("jar") for learner in tomllib.loads(text)["learners"]] == [None, None, None, "weka.jar"]
+    assert (tomllib.loads(text)["jar"], text.count("jar =")) == ("weka.jar", 1)
     assert "# Note: IBk -F is not implemented" in text
+
+
+def test_a_scheme_that_we_have_only_for_classes_runs_in_the_jar_for_regression(changed):
+    text = changed("experiments/regression.xml", "rules.ZeroR", "functions.MultilayerPerceptron")
+    assert ["jar" in learner for learner in tomllib.loads(text)["learners"]] == [True, False, False]
 
 
 @pytest.mark.parametrize(
@@ -86,6 +92,6 @@ def test_nested_schemes_get_the_lines_that_weka_gives_them_in_its_results(weka, 
 
 
 def test_a_regression_experiment_converts_as_one(weka, tmp_path):
-    file = tomllib.loads(convert(weka / "experiments/regression.xml", [UCI], tmp_path))
+    file = tomllib.loads(convert(weka / "experiments/regression.xml", [DATA], tmp_path))
     assert [each["task"] for each in file["datasets"]] == ["regression", "regression"]
     assert file["validation"] == {"folds": 5, "repeats": 2, "seed": 1}
