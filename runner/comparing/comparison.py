@@ -35,7 +35,9 @@ def compare_studies(
         _check_direction(wanted[0], studies[0])
     shared = studies[0].options.model_dump(include={"aggregate", "alpha", "metrics"}, exclude_unset=True)
     shared["costs"] = next((study.options.costs for study in studies if study.options.costs), [])
-    options = ReportOptions(**shared | ({"metrics": wanted} if wanted else {}))
+    if wanted:
+        shared["metrics"] = wanted
+    options = ReportOptions(**shared)
     if positive is not None:
         studies = _with_positive(studies, positive)
     study = merge(studies, matches, options)

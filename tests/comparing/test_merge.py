@@ -12,10 +12,12 @@ from runner.comparing.sources import parse_source, read_source
 from runner.datasets.sources.builtin import BUILTIN, UCI
 from runner.datasets.text import read_text
 from runner.errors import InputError
+from runner.experiment.file.learners import describe_learner
 from runner.experiment.load import load_study
+from runner.learners.functions.mlp import MLP
 from runner.schemes.short_lines import normalise
 from runner.settings import ReportOptions
-from runner.study import LearnerInfo, SplitScheme, Study
+from runner.study import SplitScheme, Study
 from runner.weka.learners import weka_line
 from runner.weka.naming import Hints
 
@@ -194,7 +196,7 @@ def test_the_table_of_relations_is_true_of_the_shipped_files():
     ("seed", "line"), [(None, None), (0, "MultilayerPerceptron"), (3, "MultilayerPerceptron -S 3")]
 )
 def test_only_a_seeded_network_is_wekas_scheme(seed, line):
-    found = weka_line(LearnerInfo("net", "mlp", "net", settings={"random_state": seed}), Study("A run"))
+    found = weka_line(describe_learner(MLP(random_state=seed), "net", "net", {}), Study("A run"))
     assert (found and normalise(found)) == line
 
 
@@ -207,14 +209,10 @@ def test_only_validations_of_another_kind_are_warned_of(weka, two_runs):
     assert "percentage split (51 test rows)" in warnings("cases/NaiveBayes-iris-split.txt")[0]
 
 
-def test_the_explorers_regression_is_the_experimenters_first_run_pooled(weka):
-    names = [
-        "experiments/regression.results.arff",
-        "regression/explorer-PlainText.txt",
-        "regression/ZeroR-labor.txt",
-    ]
-    pairs = agreement(merge([read_source(weka / name) for name in names])).pairs
-    assert sorted((pair.a, pair.b) for pair in pairs) == [(0.7247, 0.7247), (0.8428, 0.8428)]
+def test_wekas_regression_text_is_the_experimenters_first_run_pooled(weka):
+    names = ["experiments/regression.results.arff", "regression/LinearRegression-cpu.txt"]
+    (pair,) = agreement(merge([read_source(weka / name) for name in names])).pairs
+    assert (pair.a, pair.b) == (71.0003, 71.0003)
 
 
 def test_regression_and_classification_are_not_merged(weka, two_runs):

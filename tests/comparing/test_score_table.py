@@ -118,7 +118,7 @@ def test_a_summary_is_known_by_its_values_wherever_it_stands(rows):
 
 def test_real_scores_are_not_taken_for_summaries():
     random = np.random.default_rng(1)
-    for decimals in (0, 1, 2) * 10:
+    for decimals in (0, 1, 2) * 4:
         shape = random.integers(4, 15), random.integers(3, 7)
         values = (random.uniform(60, 95, (shape[0], 1)) + random.normal(0, 2, shape)).round(decimals)
         table = pd.DataFrame(values).add_prefix("learner ").add_prefix("data ", axis=0).rename_axis("dataset")

@@ -80,10 +80,11 @@ def test_wekas_tester_reaches_our_verdicts(weka_jar, converted_run, name, base):
     theirs = {dataset: re.findall(r"\d\.\d\d ?([v*]?)", cells) for dataset, cells in rows if dataset != "Dataset"}
     study = load_study(folder)
     baseline = study.learners[base - 1].name
-    marks = analyse(
-        replace(study, options=study.options.model_copy(update={"baseline": baseline}))
-    ).headline.t_tests.marks
-    assert theirs == {dataset: row.tolist() for dataset, row in marks.drop(columns=baseline).iterrows()}
+    analysis = analyse(replace(study, options=study.options.model_copy(update={"baseline": baseline})))
+    assert theirs == {
+        dataset: [{None: "", baseline: "*"}.get(pair.winner, "v") for pair in pairs.values()]
+        for dataset, pairs in analysis.headline.against_baseline.items()
+    }
     assert {mark for row in theirs.values() for mark in row} >= {"*", ""}
 
 

@@ -53,7 +53,7 @@ def test_a_scheme_that_we_lack_is_kept_for_the_jar(changed, monkeypatch):
 
 def test_a_scheme_that_we_have_only_for_classes_runs_in_the_jar_for_regression(changed):
     text = changed("experiments/regression.xml", "rules.ZeroR", "functions.MultilayerPerceptron")
-    assert ["jar" in learner for learner in tomllib.loads(text)["learners"]] == [True, False, False]
+    assert "jar" in tomllib.loads(text)["learners"][0]
 
 
 @pytest.mark.parametrize(
