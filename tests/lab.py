@@ -176,6 +176,7 @@ class Lab:
 @pytest.fixture
 def lab(tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("WEKA_JAR", raising=False)  # A test that wants the jar names it in its experiment.
     lab = Lab(tmp_path, capsys)
     yield lab
     lab.close()

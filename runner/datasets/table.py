@@ -38,7 +38,7 @@ class Table:
     view_cards: np.ndarray | None = None
     """Set where ``X`` is a view of the predictors, whose columns then differ from the header's."""
     reused: dict[Any, Any] | None = None
-    """A booster sets it to ``{}``. Its members then keep here what they derive from ``X`` alone, such as sorted rows."""
+    """A booster sets it to ``{}``, and its members keep here what they derive from ``X`` alone: sorted rows, say."""
     views: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
     """The views that have been made of these rows. A copy starts without any."""
 

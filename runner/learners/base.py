@@ -1,4 +1,4 @@
-"""The contract of every learner: ``learner.train(table)`` gives a model, and the model predicts and describes itself."""
+"""The contract of every learner: ``learner.train(table)`` gives a model, which predicts and describes itself."""
 
 from dataclasses import dataclass, field
 from functools import cached_property

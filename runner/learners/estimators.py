@@ -55,7 +55,7 @@ class Estimator(BaseEstimator):
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        """Each row's number, or its most probable class: on a tie, the first declared. Unseen values count as missing."""
+        """Each row's number, or its most probable class: on a tie, the first declared. Unseen values are missing."""
         predicted = self._output(X).predicted
         return predicted if self.model_.labels is None else self.model_.labels[predicted]
 
@@ -134,7 +134,7 @@ class Classifier(ClassifierMixin, Estimator):
         scores = self._output(X).scores
         assert scores is not None
         scores = scores[:, self.model_.class_order]
-        return scores[:, 1] if scores.shape[1] == 2 else scores
+        return (scores[:, 1] - scores[:, 0]) / 2 if scores.shape[1] == 2 else scores
 
 
 class Regressor(RegressorMixin, Estimator):

@@ -21,7 +21,7 @@ from runner.words import count, unused_name
 
 
 def as_rows(X: Any) -> Any:
-    """Any table as a frame or a sparse array. Empty, complex and one-dimensional input is refused, as scikit-learn does."""
+    """Any table as a frame or a sparse array. Empty, complex and one-dimensional input is refused."""
     if not (isinstance(X, pd.DataFrame) and X.size):
         from sklearn.utils import check_array
 

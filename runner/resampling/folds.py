@@ -48,7 +48,7 @@ def make_splits(
 
 
 def inner_splits(table: Table, n_folds: int, seed: int) -> list[Split]:
-    """Folds within a table of training rows. With fewer groups (or rows) than ``n_folds``, each is a fold of its own."""
+    """Folds within a table of training rows. With fewer groups (or rows) than ``n_folds``, each is one fold."""
     available, unit = (len(table), "row") if table.groups is None else (len(np.unique(table.groups)), "group")
     if available < 2:
         raise InputError(f"inner cross-validation needs 2 {unit}s or more, but the training rows hold {available}")

@@ -176,7 +176,7 @@ class Scheme(Settings):
         return digest(self.kind, self.settings(changed_only=True))
 
     def code_versions(self) -> Iterator[tuple[str, Any]]:
-        """The versions of the code behind this scheme alone, each after where the code is: "own", "outside" or "jar"."""
+        """The versions of this scheme's own code, each after where the code is: "own", "outside" or "jar"."""
         yield "own", self.version
 
     def libraries(self) -> dict[str, str]:

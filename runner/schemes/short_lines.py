@@ -60,8 +60,10 @@ def line_title(line: str) -> str:
 
 def is_default(declared: type[Scheme], option: str, values: list[str | None]) -> bool:
     """Whether an option with these values changes nothing in a scheme."""
-    if option in ignored_options(declared):
-        return True
+    return option in ignored_options(declared) or _has_default(declared, option, values)
+
+
+def _has_default(declared: type[Scheme], option: str, values: list[str | None]) -> bool:
     defaults = default_options(declared).get(option, [])
     return [_shorten_value(value) for value in values] == [_shorten_value(value) for value in defaults]
 
@@ -80,7 +82,7 @@ def _shorten(line: str) -> str:
     endings = (".".join(parts[start:]) for start in reversed(range(len(parts))))
     short = [next((e for e in endings if all(c.weka_class() == name for c in find_classes(e, Scheme))), name)]
     for option, values in sorted(group_options(words).items()):
-        if option not in COMMON_IGNORED and not (declared and is_default(declared, option, values)):
+        if option not in COMMON_IGNORED and not (declared and _has_default(declared, option, values)):
             for value in map(_shorten_value, values):
                 short += [option] if value is None else [option, value]
     return join_options(short)

@@ -86,7 +86,8 @@ def test_a_single_occurring_class_gets_a_warning():
     "rows", ["'a b',y,1.5,v;?,n,?,u,{2};c,?,0,?", "{0 'a b',2 1.5,3 v};{0 ?,1 n,2 ?},{2};{0 c,1 ?,3 ?}"]
 )
 def test_a_table_is_written_with_the_files_own_columns(rows):
-    data = replace(dataset("t string;c {y,n};x numeric;z {u,v}", rows), class_name="c")
+    data = dataset("t string;c {y,n};x numeric;z {u,v}", rows)
+    data.class_name = "c"
     assert format_arff(to_dataset(to_table(data), "r")) == format_arff(data)
 
 

@@ -49,10 +49,9 @@ def learners(lab, text):
         (IRIS + TREE + "params = { max_dept = 3 }", 'did you mean "max_depth"?'),
         (IRIS + TREE + "max_depth = 3", "belongs inside params"),
         (IRIS + '[[learners]]\nestimator = "sklearn.tree.DecisionTreeClasifier"', 'did you mean "DecisionTreeClassifier"?'),
-        (IRIS + '[[learners]]\nestimator = "sklearn.linear_model.Ridge"', "is a regressor"),
         (IRIS + '[[learners]]\nestimator = "absent_package.Thing"', "is it installed?"),
         (IRIS + '[[learners]]\nestimator = "mine.py:Mine"', "there is no file"),
-        (IRIS + '[[learners]]\nweka = "J48 -R"', "-R"),
+        (IRIS + '[[learners]]\nweka = "J48 -Z"', "J48 -Z is not implemented; to run it in Weka"),
         (IRIS + "[[learners]]\nkind = knn", "line 3: not valid TOML (Invalid value); text needs quotes"),
         (IRIS + "[[learners]]\nkind = “knn”", "not curly ones"),
         (IRIS + 'title\u00a0= "Pasted"', "no-break or invisible space"),
@@ -110,7 +109,7 @@ def test_a_grid_names_only_what_varies(lab):
         "multidn (test=g2, reuse=none)",
         "multidn (test=g2, reuse=first)",
     ]
-    assert {learner.recipe.settings["alpha"] for learner in found} == {0.01}
+    assert {learner.info.settings["alpha"] for learner in found} == {0.01}
 
 
 def test_params_hold_lists_none_functions_and_estimators(lab):
@@ -126,17 +125,17 @@ def test_params_hold_lists_none_functions_and_estimators(lab):
     """
     found = learners(lab, text)
     assert [learner.info.name for learner in found] == [f"BaggingClassifier (max_depth={d})" for d in (2, None)]
-    assert [learner.recipe.estimator.build(7, {}).estimator.max_depth for learner in found] == [2, None]
-    scaler, selector = (step.build(7, {}) for step in found[0].recipe.steps)
+    assert [learner.learner.estimator.build(7, {}).estimator.max_depth for learner in found] == [2, None]
+    scaler, selector = (step.build(7, {}) for step in found[0].learner.steps)
     assert (scaler.feature_range, selector.score_func.__name__) == ((-1, 1), "mutual_info_classif")
-    assert found[0].recipe.estimator.build(7, {}).random_state == 7
+    assert found[0].learner.estimator.build(7, {}).random_state == 7
 
 
 def test_wekas_line_and_our_keys_are_one_learner(lab):
     text = IRIS + '[[learners]]\nweka = "J48 -C 0.1 -M 5"\n[[learners]]\nweka = "J48"\n'
     line, default, ours = learners(lab, text + '[[learners]]\nkind = "c45"\nconfidence = 0.1\nmin_leaf = 5')
     assert (line.info.name, default.info.name) == ("J48 -C 0.1 -M 5", "J48")
-    assert line.recipe.settings_digest == ours.recipe.settings_digest != default.recipe.settings_digest
+    assert line.learner.settings_digest() == ours.learner.settings_digest() != default.learner.settings_digest()
 
 
 @given(st.dictionaries(st.sampled_from("abcd"), st.lists(st.integers(), min_size=1, max_size=3, unique=True)))

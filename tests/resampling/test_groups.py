@@ -94,7 +94,7 @@ def test_too_few_groups_are_refused(make_table):
     with pytest.raises(InputError, match="all rows belong to one group"):
         make_splits(make_table([0, 1], groups=np.zeros(2, int)), train_percent=50)
     with pytest.raises(InputError, match="needs 2 groups or more, but the training rows hold 1"):
-        inner_splits(np.array([0, 1]), np.array([7, 7]), 5, 1)
+        inner_splits(make_table([0, 1], groups=np.array([7, 7])), 5, 1)
 
 
 @given(ROWS, st.booleans(), st.integers(0, 99))

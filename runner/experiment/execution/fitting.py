@@ -89,7 +89,7 @@ def _compile(learner: Learner, like: Table) -> None:
 
 
 def _made_up_rows(like: Table, counts_only: bool) -> Table:
-    """Rows of the same task and form. They reach every kernel: both types of attribute, missing values, three classes."""
+    """Rows of the same task and form that reach every kernel: both types of attribute, gaps, three classes."""
     rows = np.arange(60)
     y = (rows % 3).astype(np.int32 if like.n_classes else np.float64)
     X = np.column_stack([1 + y + np.sin(rows), rows // 3 % 2, rows // 3 % 2, rows // 6 % 3]).astype(np.float64)

@@ -1,4 +1,4 @@
-"""From one learner's table, with the tables nested in it, to its variants. A wrong one is refused here, before any fit."""
+"""From one learner's table, with the tables nested in it, to its variants. A wrong one is refused here."""
 
 import os
 from collections import Counter

@@ -22,7 +22,8 @@ class Labels:
 
     Classes named by whole numbers are those numbers. Others are 0, 1, … in the alphabetical order of the names that
     occur in training: scikit-learn then breaks ties as it would with the names, and libraries that need codes work too.
-    XGBoost takes nothing but codes, so a learner that uses it gets those for numbers too. A numeric class is passed as it is.
+    XGBoost takes nothing but codes, so a learner that uses it gets those for numbers too.
+    A numeric class is passed as it is.
     """
 
     classes: tuple[str, ...]

@@ -28,7 +28,8 @@ class SelectedModel(HoldingModel):
 
     def describe(self) -> str:
         kept = self.inner.header.names
-        return f"The steps kept {len(kept)} of {len(self.header.names)} attributes: {', '.join(kept)}.\n\n{self.inner.describe()}"
+        opening = f"The steps kept {len(kept)} of {len(self.header.names)} attributes: {', '.join(kept)}."
+        return f"{opening}\n\n{self.inner.describe()}"
 
     def details(self) -> dict[str, Any]:
         return self.inner.details() if len(self.kept) == len(self.header.columns) else _without_positions(self.inner)

@@ -1,4 +1,4 @@
-"""Outside transformers and samplers before a learner. They are fitted on training rows; samplers never see test rows."""
+"""Outside transformers and samplers before a learner. They learn from training rows; samplers never see test rows."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

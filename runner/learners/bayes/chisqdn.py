@@ -17,7 +17,7 @@ class ChiSqDNModel(NetworkModel):
 
     @property
     def parents(self) -> Parents:
-        """``parents[j]`` lists the positions of attribute j's parents. The class counts as one more, last, attribute."""
+        """``parents[j]`` lists the positions of attribute j's parents. The class counts as the last attribute."""
         return self.tables.parents()
 
     def log_scores(self, X: np.ndarray) -> np.ndarray:

@@ -71,7 +71,8 @@ def test_the_jar_gets_the_files_own_columns(lab, weka_jar):
     lab.write("d.arff", "@relation r\n" + "".join(f"@attribute {column}\n" for column in columns) + f"@data\n{rows}")
     text = 'datasets = [{ path = "d.arff", class = "c" }]\n[validation]\nfolds = 2\n'
     for removed in ("1", "1,2"):
-        line = f'FilteredClassifier -F "weka.filters.unsupervised.attribute.Remove -R {removed}" -W weka.classifiers.trees.J48'
+        remove = f"weka.filters.unsupervised.attribute.Remove -R {removed}"
+        line = f'FilteredClassifier -F "{remove}" -W weka.classifiers.trees.J48'
         text += f"[[learners]]\nname = '{removed}'\nweka = '{line}'\njar = '{weka_jar}'\n"
     study = lab.fit(text)
     assert (lab.accuracy(study, "1"), lab.accuracy(study, "1,2")) == (100, 50)

@@ -80,7 +80,7 @@ def test_a_module_that_cannot_be_watched_is_pointed_out(lab):
     lab.write("bin/unseen.py", "def pick(): return 0")
     lab.study(HEAD + '[[learners]]\nestimator = "mine.py:Mine"')
     assert lab.cli(lab.file, "--out", lab.out, "--jobs", 1)[0] == 0
-    assert "edits to unseen.py go unnoticed" in (lab.out / "report.md").read_text(encoding="utf-8")
+    assert "edits to unseen.py go unnoticed" in (lab.out / "details.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -334,7 +334,8 @@ def test_survey_codes_give_the_results_of_real_gaps(lab):
     X[::4, 0] = 99
     coded = lab.arff("coded.arff", X, y)
     lab.write("gaps.arff", coded.read_text().replace("99", "?"))
-    study = lab.fit('datasets = [{ path = "coded.arff", missing = { x0 = [99] } }, "gaps.arff", { name = "raw", path = "coded.arff" }]\n' + NB)  # fmt: skip
+    datasets = '{ path = "coded.arff", missing = { x0 = [99] } }, "gaps.arff", { name = "raw", path = "coded.arff" }'
+    study = lab.fit(f"datasets = [{datasets}]\n" + NB)
     outputs = lab.outputs(study)
     coded, gaps, raw = (outputs[name, "naive_bayes", 1, 1, 100] for name in ("coded", "gaps", "raw"))
     assert coded == gaps != raw
