@@ -7,8 +7,8 @@ must also overlap the planted rows by over half. "subsets" and "patterns" are th
 Without --cases, each test runs on the cases for which docs/emm.md shows it.
 
 "weed" and "hellinger" have a permutation test of 19 searches, which stops at the first that is as good. Where only
-frequencies shift, "hellinger" would need all 19 every time. There it takes one shuffled search from each of the next 19
-datasets of the case, so that the datasets share them.
+frequencies shift, "hellinger" would need all 19 every time. So for its false alarms the datasets share their shuffled
+searches: each is compared with one from each of the next 19 datasets.
 """
 
 import argparse
@@ -53,6 +53,12 @@ def shuffled_best(name, quality, seed, number):
     return tasks.run_task(data, identities[number])["best"]
 
 
+@cache
+def best_with_draws(name, seed):
+    descriptors, targets, *_ = generate(CASES[name], seed)
+    return find_subgroups(descriptors, targets, permutations=0, leading=1, seed=seed, jobs=1).iloc[0]
+
+
 def counts(name, test, seed):
     """Whether one dataset raises a false alarm or, if a change is planted in it, has that confirmed."""
     case = CASES[name]
@@ -65,7 +71,7 @@ def counts(name, test, seed):
         return any((rows & planted).sum() > (rows | planted).sum() / 2 for rows in (found, ~found))
 
     if test in ("subsets", "patterns"):
-        best = find_subgroups(*generate(case, seed)[:2], permutations=0, leading=1, seed=seed, jobs=1).iloc[0]
+        best = best_with_draws(name, seed)
         return is_wanted(best["description"]) and bool(best[f"p_{test}"] <= ALPHA)
     data, (search, *_) = prepare(name, test, seed)
     best = tasks.run_task(data, search)["subgroups"][0]
@@ -73,7 +79,7 @@ def counts(name, test, seed):
         return False
     if test == "dependence":
         return best["p"] <= ALPHA
-    shared = test == "hellinger" and case.shift != "none" and not case.changed
+    shared = test == "hellinger" and not case.changed
     shuffles = [(seed + k, 1) if shared else (seed, k) for k in range(1, PERMUTATIONS + 1)]
     return all(shuffled_best(name, test, *shuffle) < best["quality"] for shuffle in shuffles)
 

@@ -113,7 +113,7 @@ class LinkChange(Record):
 
 
 class Detail(Record):
-    """All that is known of a leading or listed subgroup: ``portrait`` by a distance, the rest by "dependence"."""
+    """A leading or listed subgroup. A distance fills in ``portrait``; "dependence", ``members`` and ``links``."""
 
     summary: Summary
     portrait: Networks | None = None
@@ -128,7 +128,7 @@ class DependenceSearch(Record):
     leading: list[Detail]
     detectable_at_best: float
     detectable_typically: float
-    """The factor by which one link's odds ratio must differ, in a third of the rows, not to be mostly missed: for the
+    """The factor by which one link's odds ratio must differ, in a third of the rows, to have a fair chance: for the
     link that the rows measure best, and for the median link."""
     covariates: int
     covariates_complete: bool

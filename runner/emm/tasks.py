@@ -87,7 +87,7 @@ def later_tasks(data: MiningData, settings: EmmSettings, results: list[TaskResul
 
 
 def expected_later_tasks(data: MiningData, settings: EmmSettings) -> list[Identity]:
-    """Stand-ins for the most tasks that `later_tasks` can give, to estimate their time. They cannot be run."""
+    """Placeholders for the tasks that `later_tasks` may give, to estimate their time before the search has run."""
     leaders = [""] * min(settings.leading, settings.top)
     n = len(leaders) + len(data.listed)
     return _follow_up(data, settings, leaders, set(range(n)), set(range(min(settings.depth, n))))

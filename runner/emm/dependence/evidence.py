@@ -74,7 +74,7 @@ class Evidence:
         return self._variances.sum(axis=0) / 4 / np.maximum(1, grouped / plain)
 
     def _one_end(self, target: int, values: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """One target's half of some links' terms and of their variances, rows × links. The halves are nearly equal."""
+        """What one target's regression adds to its links' terms and variances, rows × links: about half of each."""
         fit, indicators = self._model.regress(target, self._rows, self._model.covariates.terms)
         probabilities, partners = fit.probabilities[:, values], indicators[:, others]
         return fit.residuals[:, values] * partners, 2 * probabilities * (1 - probabilities) * partners**2

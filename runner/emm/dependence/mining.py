@@ -189,7 +189,7 @@ def _detectable_ratio(information: float, n_choices: int) -> float:
     """By what factor a link's odds ratio must differ, in a third of the rows, to have a fair chance.
 
     In half of the rows its z-score must stand out among the search's choices of a condition and a link, and must pass
-    the test. On generated data, a change of this size is confirmed about half of the time, or less.
+    the test. This is a rough guide, since it takes the link to be as well measured after the change as before.
     """
     z = max(math.sqrt(2 * math.log(n_choices)), 1.96 + 0.84)
     return math.exp(min(z / math.sqrt(information / 2 * (1 / 3) * (2 / 3) + 1e-9), 100))

@@ -50,7 +50,7 @@ class Model:
         """Fit a target to the covariates, its neighbours and further ``partners``, on the rows with these positions.
 
         Also returns the indicators of those rows, each less what the rest of the design predicts of it. A score built
-        from them is about its own link alone, and is off only if both this fit and that prediction are.
+        from them is about its own link alone, and is biased only if this fit and that prediction are both wrong.
         """
         others = sorted({*self.neighbours[target], *partners})
         design = self.design(rows, covariates, others)

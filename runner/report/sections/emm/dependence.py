@@ -48,7 +48,7 @@ def sensitivity(findings: Findings) -> str:
     if best > _HUGE_RATIO:
         return "These rows are too few, or the targets too rare or too predictable, to show a change in a single link."
     text = (
-        "With these rows, a single link that changed in a third of them would mostly be missed unless its odds ratio "
+        "As a rough guide, these rows could have shown a link that differs in a third of them if its odds ratio "
         f"changed at least {_ratio(best)}-fold"
     )
     if typical > 1.5 * best:
@@ -112,7 +112,7 @@ def _ends(overview: Overview, link: LinkChange) -> tuple[str, str]:
 
 
 def _kind_of_change(link: LinkChange) -> str:
-    """A side has a link, of sign +1 or -1, if its interval excludes 1."""
+    """Put a link's change into words. It counts as present inside, or outside, if that interval excludes 1."""
     inside, outside = ((ratio.low > 1) - (ratio.high < 1) for ratio in (link.inside, link.outside))
     stronger = abs(math.log(link.inside.estimate)) > abs(math.log(link.outside.estimate))
     if inside and outside:

@@ -90,8 +90,8 @@ def nulls_figures(shown: Shown) -> list[Figure]:
 def methods(settings: EmmSettings) -> str:
     text = (
         "Bayesian networks on the targets were fitted by hill climbing on BDeu (equivalent sample size 1) with random "
+        "covered-arc reversals"
     )
-    text += "covered-arc reversals"
     if settings.restarts:
         text += f" and {count(settings.restarts, 'restart')}"
     if settings.constant_targets == "isolate":

@@ -100,7 +100,7 @@ def _edge_blocks(sentences: list[str]) -> list[Block]:
 
 
 def _frequencies(overview: Overview, members: Members) -> list[Frequency]:
-    """The largest difference comes first."""
+    """Each target value's frequency inside and outside a subgroup, the largest difference first."""
     size, frequencies = len(members.rows), []
     for target, (codes, counts) in enumerate(zip(members.targets, overview.counts, strict=True)):
         inside, present = np.bincount(codes, minlength=len(counts)), overview.present[target]
