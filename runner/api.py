@@ -1,5 +1,6 @@
 """Running an experiment from Python. The command line is a thin layer over this."""
 
+import errno
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
@@ -8,7 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from runner.cores import count_jobs
-from runner.errors import InputError
+from runner.errors import InputError, memory_errors_explained
+from runner.experiment.execution.machine import exit_if_starting_worker
 from runner.experiment.file.learners import expand_learners
 from runner.experiment.file.reader import read_experiment
 
@@ -82,6 +84,8 @@ def _in_use(folder: Path) -> Iterator[None]:
     """Hold the folder's lock, which the system frees however the process ends."""
     from filelock import FileLock, Timeout
 
+    from runner.experiment.store import NO_LOCKS
+
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file; --out needs a folder")
     folder.mkdir(parents=True, exist_ok=True)
@@ -92,12 +96,17 @@ def _in_use(folder: Path) -> Iterator[None]:
         raise InputError(
             f"{folder} is in use by another run; wait for it, or choose another folder with --out"
         ) from None
+    except (NotImplementedError, OSError) as error:
+        if isinstance(error, OSError) and error.errno not in (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP):
+            raise
+        raise InputError(f"cannot use {folder}: {NO_LOCKS}") from None
     try:
         yield
     finally:
         lock.release()
 
 
+@memory_errors_explained()
 def run_experiment(
     path: str | PathLike[str] | Mapping[str, Any],
     out: str | PathLike[str] | None = None,
@@ -116,6 +125,7 @@ def run_experiment(
     The arguments are the command line's flags. ``out`` defaults to ``reports/<the file's stem>``, and ``jobs`` to all
     cores. Bad input raises `InputError`; a fit that fails does not, and is listed in `Result.failures`.
     """
+    exit_if_starting_worker()
     file = read_experiment(path)
     learners = expand_learners(file)
     jobs = count_jobs(jobs)
@@ -145,6 +155,7 @@ def run_experiment(
     return Result(study, written, written.path, run.done)
 
 
+@memory_errors_explained()
 def train(
     path: str | PathLike[str] | Mapping[str, Any], learner: str | None = None, dataset: str | None = None
 ) -> "Model":
@@ -160,6 +171,7 @@ def train(
     return train_model(file, learners, learner, dataset)[0]
 
 
+@memory_errors_explained()
 def render_report(folder: str | PathLike[str], metrics: Sequence[str] | None = None) -> Result:
     """Write a result folder's report again from its store, if wanted with other ``metrics``. Nothing is fitted."""
     from runner.experiment.file.reader import Source
@@ -180,6 +192,7 @@ def render_report(folder: str | PathLike[str], metrics: Sequence[str] | None = N
     return Result(study, written, written.path)
 
 
+@memory_errors_explained()
 def compare(
     *sources: "str | PathLike[str] | pd.DataFrame | Result",
     out: str | PathLike[str] | None = None,

@@ -11,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 
 from runner import __version__
-from runner.errors import InputError, suggest
+from runner.errors import InputError, out_of_memory, suggest
 from runner.experiment.execution.machine import THREAD_VARIABLES
 
 VERBS = {
@@ -70,6 +70,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return status
     except InputError as error:
         print(error, file=sys.stderr)
+        return 2
+    except MemoryError as error:
+        print(out_of_memory(error), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("Interrupted. Finished fits are stored, and the same command goes on from there.", file=sys.stderr)

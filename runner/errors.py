@@ -1,6 +1,7 @@
 """The one error that users are meant to see."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -9,6 +10,27 @@ class InputError(ValueError):
 
     The message names the file, the line where there is one, and the cause: ``survey.arff, line 14: …``.
     """
+
+
+class OutOfMemoryError(InputError, MemoryError):
+    """The input is too large for this machine's memory."""
+
+
+def out_of_memory(error: MemoryError) -> str:
+    """Say that memory ran out, with the amount asked for where that is known."""
+    if isinstance(error, OutOfMemoryError):
+        return str(error)
+    detail = f" ({error})" if str(error) else ""
+    return f"ran out of memory{detail}; use fewer rows or attributes, fewer --jobs, or a machine with more memory"
+
+
+@contextmanager
+def memory_errors_explained() -> Iterator[None]:
+    """Turn a `MemoryError` into a message for the user. It also works as a decorator."""
+    try:
+        yield
+    except MemoryError as error:
+        raise OutOfMemoryError(out_of_memory(error)) from None
 
 
 def suggest(wrong: object, choices: Iterable[object]) -> str:

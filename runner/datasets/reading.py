@@ -6,11 +6,12 @@ from typing import Any
 from runner.datasets.dataset import Dataset
 from runner.datasets.sources.entries import load
 from runner.datasets.spec import DatasetSpec, is_frame
-from runner.errors import InputError
+from runner.errors import InputError, memory_errors_explained
 from runner.messages import validated
 from runner.settings import DEFAULT_LIMITS, Limits
 
 
+@memory_errors_explained()
 def read_data(
     path: Path | str, *, class_name: str | None = None, limits: Limits = DEFAULT_LIMITS, **keys: Any
 ) -> Dataset:

@@ -1,14 +1,16 @@
 """results.sqlite: results by key, and what the latest run asked for. docs/architecture.md describes the format."""
 
 import json
+import os
 import sqlite3
 import time
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import fields
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 import numpy as np
 
@@ -19,6 +21,7 @@ from runner.study import Predictions, Status
 FILE_NAME = "results.sqlite"
 FORMAT_VERSION = 2
 """Format 2 names each array's type, so that it can hold a numeric class, and has more fields in its manifest."""
+NO_LOCKS = "its disk does not lock files, as some network disks do not; choose a folder on another disk with --out"
 _APPLICATION_ID = int.from_bytes(b"ARFF")
 _COMMIT_SECONDS = 0.5
 _SCHEMA = f"""
@@ -89,10 +92,21 @@ def _unpack(status: Status, text: str, blob: bytes) -> Outcome:
     return Outcome(status, predictions=Predictions(**arrays) if layout else None, **record)
 
 
+def _connect(path: PurePath, mode: str) -> sqlite3.Connection:
+    """Open the file at an absolute path.
+
+    The URI never has a host, which SQLite refuses and ``Path.as_uri`` gives to a network drive on Windows.
+    """
+    text = path.as_posix()
+    if not text.startswith("/"):  # a drive letter
+        text = f"/{text}"
+    return sqlite3.connect(f"file://{quote(os.fsencode(text), safe='/:')}?mode={mode}", timeout=30, uri=True)
+
+
 def read_predictions(path: Path, key: str) -> Predictions:
     """Read one result's predictions from a store that was opened, and so checked, before."""
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", timeout=30, uri=True)) as database:
+        with closing(_connect(path, "ro")) as database:
             row = database.execute("SELECT status, record, arrays FROM results WHERE key = ?", (key,)).fetchone()
     except sqlite3.Error:
         row = None
@@ -102,7 +116,10 @@ def read_predictions(path: Path, key: str) -> Predictions:
 
 
 class Store:
-    """Only the holder of the folder's lock writes. A file that is not a sound store of ours is never changed."""
+    """An open results.sqlite.
+
+    Only the holder of the folder's lock writes. A file that is not a sound store of ours is never changed.
+    """
 
     def __init__(self, folder: Path, *, create: bool = False) -> None:
         self.path = folder / FILE_NAME
@@ -110,9 +127,7 @@ class Store:
         self._pending: list[tuple[Any, ...]] = []
         self._committed = time.monotonic()
         with self._errors():
-            self._db = sqlite3.connect(
-                f"{self.path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}", timeout=30, uri=True
-            )
+            self._db = _connect(self.path.resolve(), "rwc" if create else "rw")
             try:
                 self._open(create)
             except BaseException:
@@ -157,6 +172,8 @@ class Store:
             yield
         except (sqlite3.Error, UnicodeDecodeError) as error:
             name = getattr(error, "sqlite_errorname", "")
+            if name.startswith("SQLITE_IOERR") and name.endswith("LOCK"):
+                raise InputError(f"cannot use {self.path}: {NO_LOCKS}") from None
             if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
                 advice = "is the disk full? What is stored is safe, and the same command goes on from there"
                 raise InputError(f"cannot write {self.path} ({error}); {advice}") from None
@@ -185,7 +202,12 @@ class Store:
 
     def put(self, key: str, parts: Parts, outcome: Outcome, timeout: float) -> None:
         """Add a result. It is safe after the next `commit`."""
-        row = key, *parts, outcome.status, float(timeout), *_pack(outcome)
+        record, arrays = _pack(outcome)
+        if len(record) + len(arrays) > 0.99 * self._db.getlimit(sqlite3.SQLITE_LIMIT_LENGTH):
+            problem = f"its predictions take {len(arrays) / 1e6:,.0f} MB, more than one result can hold; use more folds"
+            outcome = Outcome("failed", problem, machine=outcome.machine)
+            record, arrays = _pack(outcome)
+        row = key, *parts, outcome.status, float(timeout), record, arrays
         self._pending.append((*row, _checksum(*row)))
         self.index[key] = Stored(parts, outcome.status, timeout)
 

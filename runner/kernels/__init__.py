@@ -1,32 +1,60 @@
 """Decorators that compile inner loops with numba. numba is imported only when a kernel is first used."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property, partial, update_wrapper
 from typing import Any, TypeVar, cast, overload
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+may_compile = ContextVar("may_compile", default=True)
+
+
+class NotCompiled(BaseException):
+    """A kernel is not in the cache, inside `cached_only`. No learner's ``except Exception`` catches it."""
+
+
+@contextmanager
+def cached_only() -> Iterator[None]:
+    """Raise `NotCompiled` where a kernel would have to be compiled."""
+    token = may_compile.set(False)
+    try:
+        yield
+    finally:
+        may_compile.reset(token)
 
 
 class Kernel:
     """A function that is compiled on its first call. Other kernels call it like any numba function."""
 
-    def __init__(self, function: Callable[..., Any], cached: bool, options: dict[str, Any]) -> None:
+    seconds_compiling = 0.0
+    """The CPU time that this process has spent on compiling or loading kernels. No fit is charged for it."""
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
         update_wrapper(self, function)
-        self.py_func, self.cached = function, cached
+        self.py_func = function
         self.targetoptions = {"nogil": True, "no_cfunc_wrapper": True, **options}
 
-    @cached_property
-    def compiled(self) -> Any:
-        from runner.kernels.cache import make_dispatcher
-
-        return make_dispatcher(self)
-
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self.compiled(*args, **kwargs)
+        return self._for_python(*args, **kwargs)
 
     @property
     def _numba_type_(self) -> Any:
-        return self.compiled._numba_type_
+        calls_itself = "_for_python" in vars(self) and self._for_python.is_compiling
+        return (self._for_python if calls_itself else self._for_kernels)._numba_type_
+
+    @cached_property
+    def _for_python(self) -> Any:
+        from runner.kernels.compiler import CalledFromPython
+
+        return self.py_func if os.environ.get("NUMBA_DISABLE_JIT", "0") != "0" else CalledFromPython(self)
+
+    @cached_property
+    def _for_kernels(self) -> Any:
+        from runner.kernels.compiler import CalledFromKernel
+
+        return CalledFromKernel(self)
 
 
 @overload
@@ -35,14 +63,14 @@ def kernel(function: _Function, /) -> _Function: ...
 def kernel(**options: Any) -> Callable[[_Function], _Function]: ...
 def kernel(function: Any = None, /, **options: Any) -> Any:
     """Compile a function, and keep the machine code on disk. ``options`` are those of ``numba.njit``."""
-    return Kernel(function, True, options) if function else partial(kernel, **options)
+    return Kernel(function, options) if function else partial(kernel, **options)
 
 
 def inner(function: _Function) -> _Function:
     """Compile a function that only kernels call, and that creates no array.
 
-    It is inlined, counts no references to arrays and has no wrapper for Python, so it runs and compiles faster.
+    It is inlined and counts no references to arrays, so it runs and compiles faster.
     Division by zero gives infinity or NaN, as in NumPy.
     """
-    options = {"error_model": "numpy", "_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
-    return cast(_Function, Kernel(function, False, options))
+    options = {"error_model": "numpy", "_nrt": False, "forceinline": True}
+    return cast(_Function, Kernel(function, options))

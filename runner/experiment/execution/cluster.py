@@ -23,8 +23,9 @@ import runner
 from runner.digest import digest
 from runner.errors import InputError
 from runner.experiment.execution import fitting, machine
+from runner.experiment.execution.limits import CHECK_SECONDS, ResourceLimits
 from runner.experiment.execution.task import Cargo, Outcome, Task
-from runner.experiment.execution.worker import CHECK_SECONDS, Allowance, Worker
+from runner.experiment.execution.worker import Worker
 from runner.learners.adapters.components import package_version
 from runner.learners.adapters.jar import JarLearner
 
@@ -58,11 +59,11 @@ def _mismatch(address: str, theirs: dict[str, str], ours: dict[str, str]) -> str
     return ""
 
 
-class _Depot(WorkerPlugin):
+class _RunFiles(WorkerPlugin):
     """A run's data on one Dask worker. The scheduler sends it once to each, also to those that join later."""
 
-    def __init__(self, files: dict[str, bytes], allowance: Allowance, packages: list[str]) -> None:
-        self.files, self.allowance, self.packages, self.expected = files, allowance, packages, versions(packages)
+    def __init__(self, files: dict[str, bytes], limits: ResourceLimits, packages: list[str]) -> None:
+        self.files, self.limits, self.packages, self.expected = files, limits, packages, versions(packages)
         self.run_id = uuid.uuid4().hex
 
     def setup(self, worker: Any) -> None:
@@ -95,7 +96,7 @@ class _Depot(WorkerPlugin):
         try:
             worker = self.idle.pop()
         except IndexError:
-            worker = Worker("spawn", self.allowance, self._fetch)
+            worker = Worker("spawn", self.limits, self._fetch)
         outcome = None
         try:
             worker.submit(task)
@@ -110,11 +111,11 @@ class _Depot(WorkerPlugin):
 
 
 def _execute(plugin: str, run_id: str, task: Task) -> Outcome | None:
-    depot: Any = get_worker().plugins.get(plugin)
-    if not hasattr(depot, "closing") or depot.run_id != run_id:  # a worker that is still starting, or closing
+    run_files: Any = get_worker().plugins.get(plugin)
+    if not hasattr(run_files, "closing") or run_files.run_id != run_id:  # a worker that is still starting, or closing
         time.sleep(1)
         return None
-    outcome: Outcome | None = depot.run(task)
+    outcome: Outcome | None = run_files.run(task)
     return outcome
 
 
@@ -132,7 +133,7 @@ class Cluster:
         self._run_id = ""
         self.slots = 1
 
-    def load(self, cargoes: Mapping[str, Cargo], allowance: Allowance, packages: list[str]) -> None:
+    def load(self, cargoes: Mapping[str, Cargo], limits: ResourceLimits, packages: list[str]) -> None:
         """Check the workers' versions, then send them the data."""
 
         def probe() -> dict[str, str]:  # Nested, so that it is sent whole and runs where our package is absent.
@@ -149,9 +150,9 @@ class Cluster:
                 raise InputError(problem)
         files = {name: pickle.dumps(cargo, pickle.HIGHEST_PROTOCOL) for name, cargo in cargoes.items()}
         jars = {learner.jar_digest: learner.jar for cargo in cargoes.values() for learner in _jar_learners(cargo)}
-        depot = _Depot(files | {name: Path(path).read_bytes() for name, path in jars.items()}, allowance, packages)
-        self._run_id = depot.run_id
-        self._client.register_plugin(depot, name=self._plugin)
+        run_files = _RunFiles(files | {name: Path(path).read_bytes() for name, path in jars.items()}, limits, packages)
+        self._run_id = run_files.run_id
+        self._client.register_plugin(run_files, name=self._plugin)
         self._count_slots()
 
     def _count_slots(self) -> None:

@@ -1,5 +1,6 @@
 """Running tasks on this machine's cores."""
 
+import multiprocessing
 import sys
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,18 +8,25 @@ from contextlib import suppress
 from itertools import groupby
 from multiprocessing.connection import wait
 
+from runner.experiment.execution.limits import CHECK_SECONDS, ResourceLimits
 from runner.experiment.execution.task import Cargo, Outcome, Task
-from runner.experiment.execution.worker import CHECK_SECONDS, Allowance, Worker
+from runner.experiment.execution.worker import Worker
 
-# A forked worker has the parent's imports and compiled code, and a script that calls us needs no __main__ guard.
-_START_METHOD = "fork" if sys.platform == "linux" else "spawn"
+
+def _start_method() -> str:
+    """Fork on Linux, unless the program has chosen to spawn.
+
+    A forked worker has the parent's imports and compiled code, and a script that calls us needs no main guard.
+    """
+    chosen = multiprocessing.get_start_method(allow_none=True)
+    return "fork" if sys.platform == "linux" and chosen != "spawn" else "spawn"
 
 
 class LocalPool:
-    def __init__(self, cargoes: Mapping[str, Cargo], allowance: Allowance, jobs: int) -> None:
+    def __init__(self, cargoes: Mapping[str, Cargo], limits: ResourceLimits, jobs: int) -> None:
         self.slots = jobs
         self._cargoes = cargoes
-        self._workers = [Worker(_START_METHOD, allowance, cargoes.__getitem__) for _ in range(jobs)]
+        self._workers = [Worker(_start_method(), limits, cargoes.__getitem__) for _ in range(jobs)]
 
     def close(self) -> None:
         for worker in self._workers:

@@ -9,10 +9,10 @@ from typing import Any
 from runner.digest import digest
 from runner.emm.tasks import later_tasks
 from runner.errors import InputError
+from runner.experiment.execution.limits import ResourceLimits
 from runner.experiment.execution.pool import LocalPool
 from runner.experiment.execution.progress import Reporter
 from runner.experiment.execution.task import Task
-from runner.experiment.execution.worker import Allowance
 from runner.experiment.load import manifest, task_results
 from runner.experiment.plan.status import Redo, Status, reason_to_redo, take_stock
 from runner.experiment.plan.tasks import Plan
@@ -40,7 +40,7 @@ class Run:
     def __init__(self, plan: Plan, store: Store, reporter: Reporter, jobs: int, scheduler: str | None) -> None:
         self._plan, self._store, self._reporter, self._jobs, self._scheduler = plan, store, reporter, jobs, scheduler
         execution = plan.file.experiment.execution
-        self._allowance = Allowance(execution.timeout, execution.memory_mb)
+        self._allowance = ResourceLimits(execution.timeout, execution.memory_mb)
         self._pool: Any = None
         self.done = 0
 
