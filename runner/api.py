@@ -140,7 +140,7 @@ def run_experiment(
     from runner.report.write import write_report
 
     folder, reporter = default_folder(file.path) if out is None else Path(out), Reporter(quiet)
-    with reporter.when_slow("Reading the data. After installing, the first run also compiles, for a minute or two."):
+    with reporter.when_slow("Reading the data."):
         plan = make_plan(file, learners)
     for note in plan.study.notes:
         reporter.tell(note)

@@ -87,9 +87,9 @@ def _show_dataset(data: "Data", remarks: list[str]) -> None:
 def _show_status(status: "Status", folder: Path) -> None:
     from runner.commands.output import print_rows
 
-    standings = status.standings
+    counts = status.counts
     rows: list[list[str | int]] = []
-    for name, one in standings.items():
+    for name, one in counts.items():
         remarks = [one.reasons, f"{one.failed} of the stored failed" if one.failed else ""]
         rows.append([name, one.stored, one.new, one.outdated.total(), "; ".join(filter(None, remarks))])
     print()

@@ -19,7 +19,7 @@ from runner.emm.descriptions import parse
 from runner.emm.findings import as_frame, assemble
 from runner.emm.settings import EmmSettings
 from runner.emm.summaries import overview
-from runner.errors import InputError
+from runner.errors import InputError, memory_errors_explained
 from runner.messages import validated
 from runner.networks.bitsets import unpack
 from runner.study import Mining, TaskResult
@@ -28,6 +28,7 @@ _GROUP = "(group)"
 _WORTH_ANNOUNCING_SECONDS = 90
 
 
+@memory_errors_explained()
 def find_subgroups(
     descriptors: pd.DataFrame,
     targets: pd.DataFrame,

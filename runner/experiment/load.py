@@ -42,7 +42,7 @@ def manifest(plan: "Plan") -> dict[str, Any]:
         "options": plan.study.options.model_dump(exclude_unset=True),
         "datasets": [asdict(info) for info in plan.study.datasets],
         "learners": [asdict(info) for info in plan.study.learners],
-        "fits": plan.slots,
+        "fits": plan.planned_fits,
         "minings": [{"dataset": m.dataset, "overview": m.overview, "tasks": m.identities} for m in plan.minings],
         "weka_results": plan.weka_results,
     }

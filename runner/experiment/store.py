@@ -15,7 +15,7 @@ from urllib.parse import quote
 import numpy as np
 
 from runner.errors import InputError
-from runner.experiment.execution.task import Outcome, Parts
+from runner.experiment.execution.task import KeyParts, Outcome
 from runner.study import Predictions, Status
 
 FILE_NAME = "results.sqlite"
@@ -50,7 +50,7 @@ Name = tuple[str, str, int, int, float, str]
 class Stored(NamedTuple):
     """What is known of a result without reading it."""
 
-    parts: Parts
+    parts: KeyParts
     status: Status
     timeout: float
     """The limit that it ran under."""
@@ -156,7 +156,7 @@ class Store:
         for *row, checksum in self._db.execute("SELECT * FROM results"):
             if _checksum(*row) != checksum:
                 raise self._refusal("is damaged (a result does not match its checksum)")
-            self.index[row[0]] = Stored(Parts(*row[1:5]), row[5], row[6])
+            self.index[row[0]] = Stored(KeyParts(*row[1:5]), row[5], row[6])
         self.manifest()
 
     def _one(self, query: str) -> Any:
@@ -200,7 +200,7 @@ class Store:
         finally:
             self._db.close()
 
-    def put(self, key: str, parts: Parts, outcome: Outcome, timeout: float) -> None:
+    def put(self, key: str, parts: KeyParts, outcome: Outcome, timeout: float) -> None:
         """Add a result. It is safe after the next `commit`."""
         record, arrays = _pack(outcome)
         if len(record) + len(arrays) > 0.99 * self._db.getlimit(sqlite3.SQLITE_LIMIT_LENGTH):

@@ -1,11 +1,11 @@
 """Views: the predictors binned, imputed, one-hot or scaled, as learned from training rows and applied to any rows."""
 
-import time
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from runner.cores import cpu_seconds
 from runner.datasets.header import Header, predictor
 from runner.datasets.table import Table
 from runner.errors import InputError
@@ -126,7 +126,7 @@ class Prepared(NamedTuple):
 def prepare(table: Table, view: View, dense_for: str | None = None) -> Prepared:
     """A table in a view, made once and kept with the table. ``dense_for`` names a learner that needs it dense."""
     if (key := (view, dense_for is None)) not in table.views:
-        start = time.process_time()
+        start = cpu_seconds()
         rows = table.dense(dense_for) if dense_for else table
         if view.startswith("binned") and not table.n_classes:
             raise InputError(f'MDL bins need a nominal class, and "{table.header.target.name}" is numeric')
@@ -134,7 +134,7 @@ def prepare(table: Table, view: View, dense_for: str | None = None) -> Prepared:
             view, rows.X, rows.cards, rows.y, rows.n_classes, rows.weights, as_repeats=rows.weights_are_counts
         )
         rows = replace(rows, X=encoder.transform(rows.X), view_cards=None if view == "raw" else encoder.cards)
-        table.views[key] = Prepared(encoder, rows, time.process_time() - start)
+        table.views[key] = Prepared(encoder, rows, cpu_seconds() - start)
     return table.views[key]
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from runner.datasets.header import Header
 from runner.datasets.table import Table
 from runner.digest import seed_from
-from runner.errors import InputError
+from runner.errors import InputError, memory_errors_explained
 from runner.filters.views import Encoder, Prepared, View, prepare
 from runner.schemes.declaration import Scheme
 from runner.study import Predictions, Task
@@ -200,11 +200,13 @@ class Model:
         """The classes, sorted as scikit-learn requires. Ties and smoothing follow the declared order."""
         return self._labels()[self.class_order]
 
+    @memory_errors_explained()
     def predict(self, X: Any) -> np.ndarray:
         """Each row's class, or its number. A frame's columns are matched by name; an unseen value counts as missing."""
         predicted = self.output(self._rows(X)).predicted
         return self._labels()[predicted] if self.header.classes else predicted
 
+    @memory_errors_explained()
     def predict_proba(self, X: Any) -> np.ndarray:
         """Rows × classes, in the order of `classes_`."""
         probabilities = self.output(self._rows(X)).probabilities

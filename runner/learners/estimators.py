@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from runner.datasets.header import Header, predictor
 from runner.datasets.table import Table
-from runner.errors import InputError, suggest
+from runner.errors import InputError, memory_errors_explained, suggest
 from runner.filters.views import Encoder, View
 from runner.learners.adapters.components import Component, Reference
 from runner.learners.adapters.outside import Outside
@@ -39,6 +39,7 @@ class Estimator(BaseEstimator):
         learner: Learner = _build(self.declared, given, type(self).__name__)
         return learner
 
+    @memory_errors_explained()
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from a frame, array, sparse matrix or list of rows, binning and imputing as the learner needs.
 
@@ -107,6 +108,7 @@ class Estimator(BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         return tags
 
+    @memory_errors_explained()
     def _output(self, X: Any) -> Output:
         check_is_fitted(self)
         rows = as_rows(X)

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from runner import __version__
-from runner.errors import InputError
+from runner.errors import InputError, memory_errors_explained
 from runner.learners.adapters.components import Reference, explain, importable
 from runner.learners.adapters.steps import code_of
 from runner.learners.base import Model
@@ -55,6 +55,7 @@ def check_replaceable(path: Path) -> None:
         raise InputError(f"{path} exists and is not a model file, so it is not replaced; choose another name")
 
 
+@memory_errors_explained()
 def load_model(path: str | PathLike[str], trust: bool = False) -> Model:
     """Read a model file. That runs no code, unless the model holds an outside estimator, which needs ``trust=True``."""
     try:

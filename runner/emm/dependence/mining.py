@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtr
-from statsmodels.stats.multitest import fdrcorrection
 
 from runner.emm.conditions import Descriptors, Pattern, extend
 from runner.emm.data import MiningData
@@ -81,7 +80,7 @@ def evaluate(data: MiningData, pattern: Pattern, settings: EmmSettings) -> Detai
     links, _ = evidence.likely_changes(candidate.rows)
     p = np.ones(len(model.links))  # The links that show no sign of a change count as tested all the same.
     p[: len(links)] = 2 * ndtr(-np.abs(comparison.z_scores(rows, links, np.eye(len(links)))))
-    link_p = fdrcorrection(p)[1][: len(links)]
+    link_p = _false_discovery_rates(p)[: len(links)]
     cost = math.log(max(1, len(_single_conditions(descriptors, settings))))
     (quality,) = _qualities(evidence, [candidate], descriptors.n_rows, cost)
     return Detail(
@@ -125,7 +124,7 @@ def _search_halves(
             comparison = Comparison(model, descriptors, candidates[key].pattern)
             together_then_each = np.vstack([changes, np.diag(np.sign(changes))])
             p = ndtr(-comparison.z_scores(held_out, links, together_then_each))
-            test = _Test(p=min(1.0, p[0] / share), links=links, link_p=fdrcorrection(p[1:])[1])
+            test = _Test(p=min(1.0, p[0] / share), links=links, link_p=_false_discovery_rates(p[1:]))
             if key not in tests or test.p < tests[key].p:
                 tests[key] = test
     return candidates, tests, n_scored
@@ -193,3 +192,10 @@ def _detectable_ratio(information: float, n_choices: int) -> float:
     """
     z = max(math.sqrt(2 * math.log(n_choices)), 1.96 + 0.84)
     return math.exp(min(z / math.sqrt(information / 2 * (1 / 3) * (2 / 3) + 1e-9), 100))
+
+
+def _false_discovery_rates(p: np.ndarray) -> np.ndarray:
+    """Adjust p-values by Benjamini and Hochberg's method."""
+    from statsmodels.stats.multitest import fdrcorrection  # slow to import, and every run imports this file
+
+    return fdrcorrection(p)[1]

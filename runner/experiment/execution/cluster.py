@@ -24,7 +24,7 @@ from runner.digest import digest
 from runner.errors import InputError
 from runner.experiment.execution import fitting, machine
 from runner.experiment.execution.limits import CHECK_SECONDS, ResourceLimits
-from runner.experiment.execution.task import Cargo, Outcome, Task
+from runner.experiment.execution.task import Outcome, Task, TaskInputs
 from runner.experiment.execution.worker import Worker
 from runner.learners.adapters.components import package_version
 from runner.learners.adapters.jar import JarLearner
@@ -83,14 +83,14 @@ class _RunFiles(WorkerPlugin):
                 self.idle.pop().stop()
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def _fetch(self, name: str) -> Cargo:
-        cargo: Cargo = pickle.loads((self.folder / name).read_bytes())
-        for learner in _jar_learners(cargo):
+    def _fetch(self, name: str) -> TaskInputs:
+        inputs: TaskInputs = pickle.loads((self.folder / name).read_bytes())
+        for learner in _jar_learners(inputs):
             vars(learner)["jar"] = str(self.folder / learner.jar_digest)
-        return cargo
+        return inputs
 
     def run(self, task: Task) -> Outcome | None:
-        """None if the worker closed first."""
+        """Run a task in a child process. The outcome is None if the Dask worker closed first."""
         if self.problem:
             raise InputError(self.problem)
         try:
@@ -120,7 +120,10 @@ def _execute(plugin: str, run_id: str, task: Task) -> Outcome | None:
 
 
 class Cluster:
-    """``name`` is the same for every run on one output folder, so that a run replaces what a killed one left."""
+    """A connection to a Dask scheduler.
+
+    ``name`` is the same for every run on one output folder, so that a run replaces what a killed one left.
+    """
 
     def __init__(self, address: str, name: str, tell: Callable[[str], None]) -> None:
         self._address, self._plugin, self._tell = address, f"arff-runner-{name}", tell
@@ -131,9 +134,9 @@ class Cluster:
             cause = "is `dask scheduler` running there?" if isinstance(error, OSError) else str(error)
             raise InputError(f"cannot reach the scheduler at {address}: {cause}") from None
         self._run_id = ""
-        self.slots = 1
+        self.n_workers = 1
 
-    def load(self, cargoes: Mapping[str, Cargo], limits: ResourceLimits, packages: list[str]) -> None:
+    def load(self, inputs: Mapping[str, TaskInputs], limits: ResourceLimits, packages: list[str]) -> None:
         """Check the workers' versions, then send them the data."""
 
         def probe() -> dict[str, str]:  # Nested, so that it is sent whole and runs where our package is absent.
@@ -148,18 +151,18 @@ class Cluster:
         for address, theirs in self._client.run(probe, on_error="return").items():
             if problem := _mismatch(address, theirs if isinstance(theirs, dict) else {}, ours):
                 raise InputError(problem)
-        files = {name: pickle.dumps(cargo, pickle.HIGHEST_PROTOCOL) for name, cargo in cargoes.items()}
-        jars = {learner.jar_digest: learner.jar for cargo in cargoes.values() for learner in _jar_learners(cargo)}
+        files = {name: pickle.dumps(one, pickle.HIGHEST_PROTOCOL) for name, one in inputs.items()}
+        jars = {learner.jar_digest: learner.jar for one in inputs.values() for learner in _jar_learners(one)}
         run_files = _RunFiles(files | {name: Path(path).read_bytes() for name, path in jars.items()}, limits, packages)
         self._run_id = run_files.run_id
         self._client.register_plugin(run_files, name=self._plugin)
-        self._count_slots()
+        self._count_workers()
 
-    def _count_slots(self) -> None:
+    def _count_workers(self) -> None:
         threads = sum(self._client.nthreads().values())
-        if not threads and self.slots:
+        if not threads and self.n_workers:
             self._tell(f"The scheduler has no worker. Waiting for one: dask worker {self._address}")
-        self.slots = threads
+        self.n_workers = threads
 
     def close(self) -> None:
         with suppress(Exception):  # The scheduler may be gone.
@@ -168,7 +171,7 @@ class Cluster:
         with suppress(Exception):
             self._client.close(timeout=_CONNECT_SECONDS)
 
-    def prepare(self, tasks: Sequence[Task]) -> None:
+    def warm_up(self, tasks: Sequence[Task]) -> None:
         """Nothing: each worker compiles for its own processor."""
 
     def run(self, tasks: Sequence[Task]) -> Iterator[tuple[Task, Outcome] | None]:
@@ -180,7 +183,7 @@ class Cluster:
         while waiting or running:
             if self._client.status != "running":
                 raise InputError(f"lost the scheduler at {self._address}; the same command goes on from what is stored")
-            while waiting and len(running) < max(_QUEUED, 4 * self.slots):
+            while waiting and len(running) < max(_QUEUED, 4 * self.n_workers):
                 task, attempt = waiting.popleft()
                 future = self._client.submit(_execute, self._plugin, self._run_id, task, key=f"fit-{uuid.uuid4().hex}")
                 running[future.key] = future, task, attempt
@@ -191,7 +194,7 @@ class Cluster:
                 if time.monotonic() - looked > _NUDGE_SECONDS:
                     looked = time.monotonic()
                     with suppress(OSError):
-                        self._count_slots()
+                        self._count_workers()
                 yield None
                 continue
             try:
@@ -207,6 +210,6 @@ class Cluster:
                 waiting.append((task, attempt))
 
 
-def _jar_learners(cargo: Cargo) -> list[JarLearner]:
-    learners = cargo.learners if isinstance(cargo, fitting.FitCargo) else []
+def _jar_learners(inputs: TaskInputs) -> list[JarLearner]:
+    learners = inputs.learners if isinstance(inputs, fitting.FitInputs) else []
     return [part for learner in learners for part in learner.walk() if isinstance(part, JarLearner)]

@@ -19,7 +19,7 @@ _warmed_up: set[tuple[str, str, bool, bool]] = set()
 
 
 class FitJob(NamedTuple):
-    """Positions in the lists of a `FitCargo`."""
+    """Positions in the lists of a `FitInputs`."""
 
     split: int
     learner: int
@@ -33,7 +33,7 @@ class _Fold(NamedTuple):
 
 
 @dataclass
-class FitCargo:
+class FitInputs:
     """One dataset, its splits and the learners."""
 
     table: Table
@@ -80,12 +80,12 @@ def _compile(learner: Learner, like: Table) -> None:
     key = learner.settings_digest(), like.header.task, like.is_sparse, bool(like.texts)
     if key in _warmed_up:
         return
-    _warmed_up.add(key)
     for counts_only in (False, True):
         with suppress(InputError):  # Some learners take only counts.
             table = _made_up_rows(like, counts_only)
             learner.train(table).output(table.without_classes())
-            return
+            break
+    _warmed_up.add(key)
 
 
 def _made_up_rows(like: Table, counts_only: bool) -> Table:

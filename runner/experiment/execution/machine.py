@@ -8,6 +8,7 @@ from importlib import metadata
 from pathlib import Path
 
 import runner
+from runner.cores import cpu_clock_is_coarse
 
 WORKER_NAME = "arff-runner worker"
 LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba")
@@ -20,8 +21,9 @@ def describe() -> dict[str, str]:
     """The processor, and the versions of Python and the libraries."""
     info = Path("/proc/cpuinfo")
     model = re.search(r"^model name\s*:\s*(.+)$", info.read_text(), re.M) if info.exists() else None
+    processor = model[1].strip() if model else platform.processor() or platform.machine()
     return {
-        "cpu": model[1].strip() if model else platform.processor() or platform.machine(),
+        "cpu": f"{processor}, timed by the wall clock" if cpu_clock_is_coarse() else processor,
         "python": platform.python_version(),
         "arff-runner": runner.__version__,
         **{library: metadata.version(library) for library in LIBRARIES},

@@ -5,12 +5,14 @@ import sys
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import groupby
 from multiprocessing.connection import wait
 
 from runner.experiment.execution.limits import CHECK_SECONDS, ResourceLimits
-from runner.experiment.execution.task import Cargo, Outcome, Task
+from runner.experiment.execution.task import Outcome, Task, TaskInputs
 from runner.experiment.execution.worker import Worker
+from runner.kernels import NotCompiled, cached_only
 
 
 def _start_method() -> str:
@@ -23,24 +25,35 @@ def _start_method() -> str:
 
 
 class LocalPool:
-    def __init__(self, cargoes: Mapping[str, Cargo], limits: ResourceLimits, jobs: int) -> None:
-        self.slots = jobs
-        self._cargoes = cargoes
-        self._workers = [Worker(_start_method(), limits, cargoes.__getitem__) for _ in range(jobs)]
+    """A worker process for each core in use."""
+
+    def __init__(self, inputs: Mapping[str, TaskInputs], limits: ResourceLimits, jobs: int) -> None:
+        self.n_workers = jobs
+        self._inputs = inputs
+        self._workers = [Worker(_start_method(), limits, inputs.__getitem__) for _ in range(jobs)]
 
     def close(self) -> None:
         for worker in self._workers:
             worker.stop()
 
-    def prepare(self, tasks: Sequence[Task]) -> None:
-        """Compile once, before workers start."""
-        for task in {task.family: task for task in tasks}.values():
-            with suppress(Exception):  # The worker will meet the same error, and it is then recorded with the task.
-                self._cargoes[task.cargo].warm_up(task.job)
+    def warm_up(self, tasks: Sequence[Task]) -> None:
+        """Load the tasks' kernels, for forked workers to inherit. The workers share out those not yet compiled."""
+        missing = [task for task in {task.algorithm: task for task in tasks}.values() if not self._load(task)]
+        for _ in self.run([replace(task, batch=number, only_warm_up=True) for number, task in enumerate(missing)]):
+            pass  # An error is met again by the task itself, and then recorded.
+
+    def _load(self, task: Task) -> bool:
+        """Load a task's kernels into this process, and say whether all were in the cache."""
+        try:
+            with cached_only(), suppress(Exception):
+                self._inputs[task.inputs_name].warm_up(task.job)
+        except NotCompiled:
+            return False
+        return True
 
     def run(self, tasks: Sequence[Task]) -> Iterator[tuple[Task, Outcome] | None]:
         """Each task with its outcome as it ends, and None now and then while none does."""
-        batches = deque(deque(batch) for _, batch in groupby(tasks, lambda task: (task.cargo, task.batch)))
+        batches = deque(deque(batch) for _, batch in groupby(tasks, lambda task: (task.inputs_name, task.batch)))
         queues: dict[Worker, deque[Task]] = {worker: deque() for worker in self._workers}
 
         def feed(worker: Worker) -> None:

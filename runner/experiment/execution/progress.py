@@ -15,7 +15,7 @@ _REDRAW_SECONDS = 0.25
 _LINE_SECONDS = 20
 """Where there is no terminal, such as in a batch job's log, a line is printed this often."""
 _WORTH_ANNOUNCING_SECONDS = 20
-_PATIENCE_SECONDS = 8
+_PATIENCE_SECONDS = 4
 
 
 def duration(seconds: float) -> str:
@@ -31,7 +31,7 @@ def duration(seconds: float) -> str:
 
 
 class Forecast:
-    """The time left: each family's guessed cost, corrected by what its finished tasks took."""
+    """The time left: each algorithm's guessed cost, corrected by what its finished tasks took."""
 
     def __init__(self, tasks: Sequence[Task]) -> None:
         self._left: dict[str, float] = defaultdict(float)
@@ -39,18 +39,18 @@ class Forecast:
         self._spent: dict[str, float] = defaultdict(float)
         self._start = self._latest = time.monotonic()
         for task in tasks:
-            self._left[task.family] += task.cost
+            self._left[task.algorithm] += task.cost
 
     def finish(self, task: Task, cpu_seconds: float) -> None:
-        self._left[task.family] -= task.cost
-        self._done[task.family] += task.cost
-        self._spent[task.family] += cpu_seconds
+        self._left[task.algorithm] -= task.cost
+        self._done[task.algorithm] += task.cost
+        self._spent[task.algorithm] += cpu_seconds
         self._latest = time.monotonic()
 
-    def seconds_left(self, slots: int) -> float:
-        work = sum(cost * (self._spent[f] / self._done[f] if self._done[f] else 1) for f, cost in self._left.items())
+    def seconds_left(self, n_workers: int) -> float:
+        work = sum(cost * (self._spent[a] / self._done[a] if self._done[a] else 1) for a, cost in self._left.items())
         spent = sum(self._spent.values())
-        pace = (self._latest - self._start) / spent if spent > 2 * slots else 1 / max(slots, 1)
+        pace = (self._latest - self._start) / spent if spent > 2 * n_workers else 1 / max(n_workers, 1)
         return max(0.0, work * pace - (time.monotonic() - self._latest))
 
 
@@ -73,14 +73,14 @@ class Reporter:
             timer.join()
 
     @contextmanager
-    def bar(self, tasks: Sequence[Task], slots: int, later_seconds: float | None) -> Iterator["Bar"]:
+    def bar(self, tasks: Sequence[Task], n_workers: int, later_seconds: float | None) -> Iterator["Bar"]:
         """With ``later_seconds``, the CPU time of tasks that will follow these, a long run is announced first."""
         columns = BarColumn(), TextColumn("{task.description}", markup=False)
         live = self._console.is_terminal or self._console.is_jupyter
         options = {"auto_refresh": False, "transient": True, "redirect_stdout": False, "redirect_stderr": False}
         progress = Progress(*columns, console=self._console, disable=not live, **options)  # type: ignore[arg-type]
         bar = Bar(self, progress if live else None, tasks)
-        seconds = bar.forecast.seconds_left(slots) + (later_seconds or 0) / max(slots, 1)
+        seconds = bar.forecast.seconds_left(n_workers) + (later_seconds or 0) / max(n_workers, 1)
         if later_seconds is not None and seconds > _WORTH_ANNOUNCING_SECONDS:
             self.tell(
                 f"This will take about {duration(seconds)}. After Ctrl-C, the same command goes on where it stopped."
@@ -95,7 +95,7 @@ class Reporter:
 
 
 class Bar:
-    """Drawn without a thread of its own, as worker processes are forked while it shows."""
+    """The progress bar. It has no thread of its own, as worker processes are forked while it shows."""
 
     def __init__(self, reporter: Reporter, progress: Progress | None, tasks: Sequence[Task]) -> None:
         self._reporter, self._progress, self._total = reporter, progress, len(tasks)
@@ -108,12 +108,12 @@ class Bar:
         self._counts[outcome.status] += 1
         self.forecast.finish(task, sum(outcome.seconds.values()))
 
-    def draw(self, slots: int) -> None:
+    def draw(self, n_workers: int) -> None:
         if (now := time.monotonic()) < self._due:
             return
         done = self._counts.total()
         failed = f", {done - self._counts['ok']:,} failed" if done > self._counts["ok"] else ""
-        left = self.forecast.seconds_left(slots)
+        left = self.forecast.seconds_left(n_workers)
         text = f"{done:,} of {self._total:,} done{failed}" + (f", about {duration(left)} left" if left >= 1 else "")
         if self._progress and self._row is not None:
             self._progress.update(self._row, completed=done, description=text, refresh=True)

@@ -14,7 +14,7 @@ from runner.experiment.execution.pool import LocalPool
 from runner.experiment.execution.progress import Reporter
 from runner.experiment.execution.task import Task
 from runner.experiment.load import manifest, task_results
-from runner.experiment.plan.status import Redo, Status, reason_to_redo, take_stock
+from runner.experiment.plan.status import Redo, Status, count_stored, reason_to_redo
 from runner.experiment.plan.tasks import Plan
 from runner.experiment.store import Store
 from runner.learners.adapters.steps import code_of
@@ -25,13 +25,13 @@ _SENTENCES_SHOWN = 12
 
 def status_of(plan: Plan, store: Store | None, redo: Redo) -> Status:
     if store is None:
-        return take_stock(plan, {}, [], [], redo)
+        return count_stored(plan, {}, [], [], redo)
     minings = (store.manifest() or {}).get("minings", [])
     searched = [mining["dataset"] for mining in minings if next(iter(mining["tasks"])) in store.index]
     for mining in plan.minings:
         if all(key in store.index for key in mining.identities):
             mining.add(later_tasks(mining.data, mining.settings, task_results(store, mining.identities)))
-    return take_stock(plan, store.index, store.names(), searched, redo)
+    return count_stored(plan, store.index, store.names(), searched, redo)
 
 
 class Run:
@@ -40,7 +40,7 @@ class Run:
     def __init__(self, plan: Plan, store: Store, reporter: Reporter, jobs: int, scheduler: str | None) -> None:
         self._plan, self._store, self._reporter, self._jobs, self._scheduler = plan, store, reporter, jobs, scheduler
         execution = plan.file.experiment.execution
-        self._allowance = ResourceLimits(execution.timeout, execution.memory_mb)
+        self._limits = ResourceLimits(execution.timeout, execution.memory_mb)
         self._pool: Any = None
         self.done = 0
 
@@ -63,7 +63,7 @@ class Run:
         with ExitStack() as self._stack:
             if missing:
                 self._start_pool()  # before anything is forgotten, in case the cluster cannot be used
-            store.begin(manifest(plan), ((*slot[:5], slot.key) for slot in plan.slots), forget)
+            store.begin(manifest(plan), ((*fit[:5], fit.key) for fit in plan.planned_fits), forget)
             self._run([task for key, task in plan.fits.items() if key not in store.index])
             if not plan.minings:
                 return
@@ -72,7 +72,7 @@ class Run:
                 mining.add(later_tasks(mining.data, mining.settings, task_results(store, identities)))
             added = {key for mining in plan.minings for key in mining.identities} - keys
             stale = [
-                k for k in added if k in store.index and reason_to_redo(store.index[k], redo, self._allowance.seconds)
+                k for k in added if k in store.index and reason_to_redo(store.index[k], redo, self._limits.seconds)
             ]
             store.begin(manifest(plan), forget=stale)
             self._run([])
@@ -85,7 +85,7 @@ class Run:
     def _connect(self) -> Iterator[Any]:
         plan = self._plan
         if self._scheduler is None:
-            with closing(LocalPool(plan.cargoes, self._allowance, self._jobs)) as pool:
+            with closing(LocalPool(plan.inputs, self._limits, self._jobs)) as pool:
                 yield pool
             return
         try:
@@ -95,32 +95,29 @@ class Run:
         name = digest(socket.gethostname(), str(Path(self._store.path).resolve()))
         references = [reference for named in plan.learners for reference in code_of(named.learner)]
         with closing(Cluster(self._scheduler, name, self._reporter.tell)) as cluster:
-            cluster.load(plan.cargoes, self._allowance, sorted({ref.package for ref in references if not ref.bundle}))
+            cluster.load(plan.inputs, self._limits, sorted({ref.package for ref in references if not ref.bundle}))
             yield cluster
-
-    def _mining_tasks(self, n_fits: int) -> list[Task]:
-        missing = [[key for key in m.identities if key not in self._store.index] for m in self._plan.minings]
-        threads = 1 if self._scheduler else max(1, self._jobs // max(1, n_fits + sum(map(len, missing))))
-        tasks = (task for m, keys in zip(self._plan.minings, missing, strict=True) for task in m.tasks(keys, threads))
-        return list({task.key: task for task in tasks}.values())
 
     def _run(self, fits: list[Task]) -> None:
         """Do some fits, and all the EMM tasks that are known and not stored."""
-        with self._reporter.when_slow("Compiling. This happens once after installing, and takes a minute or so."):
-            tasks = fits + self._mining_tasks(len(fits))
-            if not tasks:
-                return
-            self._start_pool()
-            self._pool.prepare(tasks)
+        minings = [(m, [key for key in m.identities if key not in self._store.index]) for m in self._plan.minings]
+        n_tasks = len(fits) + sum(len(keys) for _, keys in minings)
+        if not n_tasks:
+            return
+        self._start_pool()
+        threads = 1 if self._scheduler else max(1, self._jobs // n_tasks)
+        with self._reporter.when_slow("Compiling the learners. This happens once after installing."):
+            self._pool.warm_up([m.task(keys[0], threads) for m, keys in minings if keys] + fits)
+            tasks = fits + list({task.key: task for m, keys in minings for task in m.tasks(keys, threads)}.values())
         searching = [m for m in self._plan.minings if next(iter(m.identities)) not in self._store.index]
         later = sum(mining.seconds_after_search() for mining in searching) if len(tasks) > len(fits) else None
-        with self._reporter.bar(tasks, self._pool.slots, later) as bar:
+        with self._reporter.bar(tasks, self._pool.n_workers, later) as bar:
             for ended in self._pool.run(tasks):
                 if ended:
                     task, outcome = ended
-                    self._store.put(task.key, task.parts, outcome, self._allowance.seconds)
+                    self._store.put(task.key, task.parts, outcome, self._limits.seconds)
                     self.done += 1
                     bar.finish(task, outcome)
                 self._store.commit_if_due()
-                bar.draw(self._pool.slots)
+                bar.draw(self._pool.n_workers)
         self._store.commit()

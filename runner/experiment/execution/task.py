@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 from runner.study import Predictions, Status
 
 
-class Parts(NamedTuple):
+class KeyParts(NamedTuple):
     """The hashes that a key is made of. The store keeps them, to say why a result is outdated."""
 
     data: str
@@ -28,26 +28,30 @@ class Outcome:
     machine: dict[str, str] = field(default_factory=dict)
 
 
-class Cargo(Protocol):
+class TaskInputs(Protocol):
     """The bulky input of many tasks, such as a dataset and its splits. A worker is sent it once."""
 
     def warm_up(self, job: Any) -> None:
         """Import and compile what a job needs, outside any timing."""
 
     def run(self, job: Any) -> Outcome:
-        """Do one job. The outcome depends on nothing but the cargo and the job."""
+        """Do one job. The outcome depends on nothing but the inputs and the job."""
 
 
 @dataclass(frozen=True, slots=True)
 class Task:
+    """One fit, or one stage of a mining."""
+
     key: str
-    parts: Parts
-    cargo: str
-    """The name of its cargo in the plan."""
+    parts: KeyParts
+    inputs_name: str
+    """The name of its `TaskInputs` in the plan."""
     job: Any
     batch: int
-    """Tasks of one cargo and batch share prepared data, so they best run on one worker."""
-    family: str
-    """Tasks of one family run the same code: they share a warm-up, and their times are in proportion to their costs."""
+    """Tasks with the same inputs and batch share prepared data, so they best run on one worker."""
+    algorithm: str
+    """Tasks with the same algorithm share a warm-up, and their times are in proportion to their costs."""
     cost: float
     """A guess of its CPU seconds."""
+    only_warm_up: bool = False
+    """If so, the job is compiled and not run."""

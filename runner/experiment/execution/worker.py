@@ -19,7 +19,7 @@ import psutil
 from runner.errors import InputError, out_of_memory
 from runner.experiment.execution import machine
 from runner.experiment.execution.limits import CHECK_SECONDS, ResourceLimits, uses_more_memory, worker_processes
-from runner.experiment.execution.task import Cargo, Outcome, Task
+from runner.experiment.execution.task import Outcome, Task, TaskInputs
 from runner.learners.adapters.components import explain
 
 _WARM_UP_SECONDS = 900
@@ -31,12 +31,12 @@ _STARTED, _CLOCK_STARTS = "started", "the task's clock starts"
 class Worker:
     """The parent's handle on a worker process, which it starts on first use and replaces after a failure."""
 
-    def __init__(self, start_method: str, limits: ResourceLimits, fetch: Callable[[str], Cargo]) -> None:
+    def __init__(self, start_method: str, limits: ResourceLimits, fetch: Callable[[str], TaskInputs]) -> None:
         self._context: Any = multiprocessing.get_context(start_method)
         self._limits, self._fetch = limits, fetch
         self._memory = limits.memory_bytes
         self._process: Any = None
-        self._cargo: str | None = None
+        self._inputs_name: str | None = None
         self._warm: set[str] = set()
         self._started = self._retried = False
         self._deadline = self._next_check = 0.0
@@ -50,15 +50,15 @@ class Worker:
             process = self._context.Process(target=_serve, args=(theirs,), name=machine.WORKER_NAME)
             process.start()
             theirs.close()
-            self._process, self._cargo, self._started = process, None, False
-        cargo = None
-        if task.cargo != self._cargo:
-            cargo, self._warm = self._fetch(task.cargo), set()
-        needs_warm_up = task.family not in self._warm
-        self.task, self._cargo = task, task.cargo
+            self._process, self._inputs_name, self._started = process, None, False
+        inputs = None
+        if task.inputs_name != self._inputs_name:
+            inputs, self._warm = self._fetch(task.inputs_name), set()
+        needs_warm_up = task.algorithm not in self._warm
+        self.task, self._inputs_name = task, task.inputs_name
         with suppress(ConnectionError):  # it has died, as `poll` will find
-            self.connection.send((cargo, task.job, needs_warm_up))
-        self._warm.add(task.family)
+            self.connection.send((inputs, task.job, needs_warm_up, task.only_warm_up))
+        self._warm.add(task.algorithm)
         self._start_clock(_WARM_UP_SECONDS if needs_warm_up else 0)
 
     def _start_clock(self, extra: float = 0) -> None:
@@ -183,26 +183,24 @@ def _serve(connection: Connection) -> None:
     from threadpoolctl import threadpool_limits
 
     connection.send(_STARTED)
-    cargo: Any = None
+    inputs: Any = None
     n_modules = 0
     while True:
         try:
-            sent, job, needs_warm_up = connection.recv()
+            sent, job, needs_warm_up, only_warm_up = connection.recv()
         except EOFError:
             return
         except MemoryError:
             sys.exit(errno.ENOMEM)  # The pipe may hold half a message, so a new worker must take over.
-        cargo = cargo if sent is None else sent
+        inputs = inputs if sent is None else sent
         try:
             if needs_warm_up:
-                cargo.warm_up(job)
+                inputs.warm_up(job)
                 if len(sys.modules) > n_modules:  # An import may have loaded a library that starts threads.
                     threadpool_limits(1)
                     n_modules = len(sys.modules)
                 connection.send(_CLOCK_STARTS)
-            _send(connection, _run(cargo, job))
-        except MemoryError as error:
-            _send(connection, Outcome("failed", out_of_memory(error)))
+            _send(connection, Outcome() if only_warm_up else _run(inputs, job))
         except BaseException as error:  # A learner may call sys.exit.
             if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
                 connection.send(error.errno)
@@ -215,11 +213,11 @@ def _send(connection: Connection, outcome: Outcome) -> None:
     connection.send(outcome)
 
 
-def _run(cargo: Cargo, job: Any) -> Outcome:
+def _run(inputs: TaskInputs, job: Any) -> Outcome:
     """Run a job, and keep its warnings, such as that a solver did not converge, with the result."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
-        outcome = cargo.run(job)
+        outcome = inputs.run(job)
     texts = {" ".join(str(item.message).split())[:200] for item in caught if issubclass(item.category, UserWarning)}
     if texts:
         outcome.details["warnings"] = sorted(texts)[:5]

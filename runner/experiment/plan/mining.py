@@ -9,11 +9,11 @@ from runner.emm.data import MiningData
 from runner.emm.settings import EmmSettings
 from runner.emm.summaries import overview
 from runner.emm.tasks import Identity
-from runner.experiment.execution.task import Outcome, Parts, Task
+from runner.experiment.execution.task import KeyParts, Outcome, Task
 
 
 @dataclass
-class MiningCargo:
+class MiningInputs:
     data: MiningData
 
     def warm_up(self, job: tuple[Identity, int]) -> None:
@@ -40,7 +40,7 @@ class MiningPlan:
         self.add(tasks.first_tasks(self.settings))
 
     @property
-    def cargo(self) -> str:
+    def inputs_name(self) -> str:
         return f"emm-{self.data.digest}"
 
     def add(self, identities: list[Identity]) -> None:
@@ -54,15 +54,16 @@ class MiningPlan:
         """The tasks of some keys, with their times as a short probe estimates them."""
         identities = [self.identities[key] for key in keys]
         costs = tasks.estimate_seconds(self.data, identities) if keys else []
-        return [
-            Task(
-                key=key,
-                parts=Parts(self.data.digest, "", digest(identity), ""),
-                cargo=self.cargo,
-                job=(identity, threads),
-                batch=position,
-                family=f"{self.cargo}/{identity['stage']}",
-                cost=cost,
-            )
-            for position, (key, identity, cost) in enumerate(zip(keys, identities, costs, strict=True))
-        ]
+        return [self.task(key, threads, batch, cost) for batch, (key, cost) in enumerate(zip(keys, costs, strict=True))]
+
+    def task(self, key: str, threads: int, batch: int = 0, cost: float = 0.0) -> Task:
+        identity = self.identities[key]
+        return Task(
+            key=key,
+            parts=KeyParts(self.data.digest, "", digest(identity), ""),
+            inputs_name=self.inputs_name,
+            job=(identity, threads),
+            batch=batch,
+            algorithm=f"{self.inputs_name}/{identity['stage']}",
+            cost=cost,
+        )

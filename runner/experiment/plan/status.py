@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from runner.errors import InputError, suggest
-from runner.experiment.execution.task import Parts
+from runner.experiment.execution.task import KeyParts
 from runner.experiment.plan.tasks import Plan
 from runner.experiment.store import Name, Stored
 from runner.learners.adapters.steps import code_of
@@ -27,7 +27,7 @@ class Redo:
 
 
 @dataclass
-class Standing:
+class TaskCounts:
     """One learner's fits, or one EMM dataset's tasks."""
 
     stored: int = 0
@@ -43,27 +43,27 @@ class Standing:
 
 @dataclass
 class Status:
-    standings: dict[str, Standing] = field(default_factory=lambda: defaultdict(Standing))
+    counts: dict[str, TaskCounts] = field(default_factory=lambda: defaultdict(TaskCounts))
     forget: set[str] = field(default_factory=set)
     """Keys whose stored results are to be made again."""
 
     def count(self, name: str, key: str, stored: Stored | None, reason: str) -> None:
-        standing = self.standings[name]
+        counts = self.counts[name]
         if reason:
-            standing.outdated[reason] += 1
+            counts.outdated[reason] += 1
             self.forget |= {key} if stored else set()
         elif stored is None:
-            standing.new += 1
+            counts.new += 1
         else:
-            standing.stored += 1
-            standing.failed += stored.status != "ok"
+            counts.stored += 1
+            counts.failed += stored.status != "ok"
 
     def redone(self) -> list[str]:
         """A sentence for each learner that has stored results which no longer count."""
         return [
-            f"{name}: {count:,} stored result{' is' if count == 1 else 's are'} outdated, as {standing.reasons}"
-            for name, standing in self.standings.items()
-            if (count := standing.outdated.total())
+            f"{name}: {count:,} stored result{' is' if count == 1 else 's are'} outdated, as {counts.reasons}"
+            for name, counts in self.counts.items()
+            if (count := counts.outdated.total())
         ]
 
 
@@ -77,22 +77,22 @@ def reason_to_redo(stored: Stored, redo: Redo, timeout: float, named: bool = Fal
     return "the timeout has been raised" if stored.status == "timeout" and timeout > stored.timeout else ""
 
 
-def take_stock(plan: Plan, index: dict[str, Stored], names: list[Name], earlier: list[str], redo: Redo) -> Status:
+def count_stored(plan: Plan, index: dict[str, Stored], names: list[Name], earlier: list[str], redo: Redo) -> Status:
     """Compare a plan with a store's index, its names, and the EMM datasets that it has ``earlier`` searched."""
     status, timeout = Status(), plan.file.experiment.execution.timeout
     refit = _named(plan, redo.refit)
     replaced = [name for name in names if name[-1] not in plan.fits]
     history = _History(index, replaced if any(key not in index for key in plan.fits) else [])
     own_code = {one.info.name for one in plan.learners if any(ref.bundle for ref in code_of(one.learner))}
-    for slot in plan.slots:
-        if stored := index.get(slot.key):
-            reason = reason_to_redo(stored, redo, timeout, slot.learner in refit)
+    for fit in plan.planned_fits:
+        if stored := index.get(fit.key):
+            reason = reason_to_redo(stored, redo, timeout, fit.learner in refit)
         else:
-            parts = plan.fits[slot.key].parts
-            code = "its source code has changed" if slot.learner in own_code else "its algorithm's version has changed"
-            changed = history.changes(slot[:5], parts)
+            parts = plan.fits[fit.key].parts
+            code = "its source code has changed" if fit.learner in own_code else "its algorithm's version has changed"
+            changed = history.changes(fit[:5], parts)
             reason = _CHANGES.get(changed[0], code) if changed else ""
-        status.count(slot.learner, slot.key, stored, reason)
+        status.count(fit.learner, fit.key, stored, reason)
     kept = {mining.dataset for mining in plan.minings if next(iter(mining.identities)) in index}
     for mining in plan.minings:
         search = next(iter(mining.identities))
@@ -120,16 +120,18 @@ class _History:
     """Finds the stored result that a fit replaces: one of the same dataset and learner, each by name or by content."""
 
     def __init__(self, index: dict[str, Stored], names: list[Name]) -> None:
-        self._earlier: dict[tuple[object, ...], list[Parts]] = defaultdict(list)
+        self._earlier: dict[tuple[object, ...], list[KeyParts]] = defaultdict(list)
         for dataset, learner, repeat, fold, share, key in names:
             if stored := index.get(key):
                 for pair in product((dataset, stored.parts.data), (learner, stored.parts.settings)):
                     self._earlier[*pair, repeat, fold, share].append(stored.parts)
 
-    def changes(self, place: tuple[object, ...], parts: Parts) -> list[str]:
+    def changes(self, place: tuple[object, ...], parts: KeyParts) -> list[str]:
         """The parts that differ from the nearest such result, or none if there is no such result."""
         dataset, learner, *split = place
         pairs = product((dataset, parts.data), (learner, parts.settings))
         found = [old for pair in pairs for old in self._earlier.get((*pair, *split), ())]
-        differences = ([name for name, a, b in zip(Parts._fields, old, parts, strict=True) if a != b] for old in found)
+        differences = (
+            [name for name, a, b in zip(KeyParts._fields, old, parts, strict=True) if a != b] for old in found
+        )
         return min(differences, key=len, default=[])

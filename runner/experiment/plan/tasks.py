@@ -10,23 +10,23 @@ from runner.datasets.sources import entries as sources
 from runner.datasets.spec import DatasetSpec
 from runner.digest import digest
 from runner.emm.data import prepare_mining
-from runner.experiment.execution.fitting import FitCargo, FitJob
-from runner.experiment.execution.task import Cargo, Parts, Task
+from runner.experiment.execution.fitting import FitInputs, FitJob
+from runner.experiment.execution.task import KeyParts, Task, TaskInputs
 from runner.experiment.file.entries import check_size
 from runner.experiment.file.learners import NamedLearner
 from runner.experiment.file.reader import ExperimentFile
 from runner.experiment.plan.attachments import read_attachments
 from runner.experiment.plan.data import Data, about, check_learner, prepare_data
 from runner.experiment.plan.keys import code_digest, data_digest
-from runner.experiment.plan.mining import MiningCargo, MiningPlan
+from runner.experiment.plan.mining import MiningInputs, MiningPlan
 from runner.study import Study
 
 _SECONDS_PER_CELL, _SECONDS_PER_FIT = 2e-7, 1e-3
 """A first guess of a fit's time, which the progress bar corrects as results come in."""
 
 
-class Slot(NamedTuple):
-    """A fit as the user knows it, and the key of its result. Slots that ask for the same fit share a key."""
+class PlannedFit(NamedTuple):
+    """A fit as the user knows it, and the key of its result. Those that ask for the same work share a key."""
 
     dataset: str
     learner: str
@@ -46,11 +46,11 @@ class Plan:
     study: Study
     """All but the results."""
     data: list[Data] = field(default_factory=list)
-    slots: list[Slot] = field(default_factory=list)
+    planned_fits: list[PlannedFit] = field(default_factory=list)
     fits: dict[str, Task] = field(default_factory=dict)
     """By key, in the order in which they best run."""
     minings: list[MiningPlan] = field(default_factory=list)
-    cargoes: dict[str, Cargo] = field(default_factory=dict)
+    inputs: dict[str, TaskInputs] = field(default_factory=dict)
     weka_results: dict[str, str] = field(default_factory=dict)
     """The text of each file in ``[report] weka_results``."""
 
@@ -87,15 +87,15 @@ def make_plan(
         _add_fits(plan, data)
     if experiment.emm:
         specs = _expand(plan, experiment.emm.datasets)
-        check_size(file, len(plan.slots) + len(specs) * (1 + experiment.emm.permutations))
+        check_size(file, len(plan.planned_fits) + len(specs) * (1 + experiment.emm.permutations))
         for spec in specs:
             dataset = sources.load(spec, file.folder, experiment.limits)
             for settings in experiment.emm.settings:
                 with about(file, dataset.name):
                     mined = prepare_mining(dataset, spec, settings, experiment.limits)
                 plan.minings.append(MiningPlan(dataset.name, mined, settings))
-                plan.cargoes[plan.minings[-1].cargo] = MiningCargo(mined)
-    if not plan.slots and not plan.minings:
+                plan.inputs[plan.minings[-1].inputs_name] = MiningInputs(mined)
+    if not plan.planned_fits and not plan.minings:
         raise file.error((), "every dataset is optional and absent, so there is nothing to run")
     study.published, plan.weka_results = read_attachments(file, study)
     return plan
@@ -124,23 +124,23 @@ def _add_fits(plan: Plan, data: Data) -> None:
     for info, learner in plan.learners:
         check_learner(plan.file, data.info.name, info.name, learner, table)
     learners = [named.learner for named in plan.learners]
-    cargo, name = FitCargo(table, learners), f"fits-{len(plan.cargoes)}"
-    plan.cargoes[name] = cargo
+    inputs, name = FitInputs(table, learners), f"fits-{len(plan.inputs)}"
+    plan.inputs[name] = inputs
     digests = [(data_digest(content, table, one), one.settings_digest(), code_digest(one)) for one in learners]
     cells_per_row = table.X.size / len(table)
     for batch, (split, share) in enumerate(data.samples(plan.file.experiment.validation.curve)):
         rows, n_train, n_test = digest(split.train, split.test), len(split.train), len(split.test)
-        cargo.splits.append(split)
-        cargo.identities.append(digest(content, rows))
+        inputs.splits.append(split)
+        inputs.identities.append(digest(content, rows))
         cost = _SECONDS_PER_FIT + _SECONDS_PER_CELL * n_train * cells_per_row
         tasks = []
         for position, (info, (seen, settings, code)) in enumerate(zip(plan.study.learners, digests, strict=True)):
-            parts = Parts(seen, rows, settings, code)
+            parts = KeyParts(seen, rows, settings, code)
             key = digest("".join(parts).encode())
             place = data.info.name, info.name, split.repeat, split.fold, share
-            plan.slots.append(Slot(*place, data.family, n_train, n_test, key))
+            plan.planned_fits.append(PlannedFit(*place, data.family, n_train, n_test, key))
             tasks.append(Task(key, parts, name, FitJob(batch, position), batch, info.name, cost))
         # A fit is a little faster after one that has warmed the processor's caches, so no learner keeps its place.
-        random.Random(cargo.identities[-1]).shuffle(tasks)
+        random.Random(inputs.identities[-1]).shuffle(tasks)
         for task in tasks:
             plan.fits.setdefault(task.key, task)

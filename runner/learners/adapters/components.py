@@ -14,7 +14,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from runner.errors import InputError, suggest
+from runner.errors import InputError, out_of_memory, suggest
 from runner.learners.adapters.user_code import Bundle, Module, gather, is_users, rewind_generators
 
 _KEYED_BY_CLASS = ("class_weight", "sampling_strategy")
@@ -199,6 +199,8 @@ def explain(error: BaseException) -> str:
     """One line for an exception, with the last line of the user's own code that it passed through."""
     text = " ".join(str(error).split())
     message = text if isinstance(error, InputError) else f"{type(error).__name__}: {text}".rstrip(": ")
+    if isinstance(error, MemoryError):
+        return out_of_memory(error)
     if isinstance(error, SyntaxError) and error.filename:
         return f"{Path(error.filename).name}, line {error.lineno}: {type(error).__name__}: {error.msg}"
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
