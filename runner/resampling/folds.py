@@ -85,12 +85,15 @@ def cross_validation(table: Table, n_folds: int, random: JavaRandom) -> list[Sid
         if n_folds > len(y):
             raise InputError(f"{n_folds} folds are more than the {len(y)} rows; set fewer folds under [validation]")
         rows = random.shuffled(np.arange(len(y)))
-        if table.n_classes:
-            gather_classes(rows, y[rows].astype(np.int64))
-            tests = [rows[fold::n_folds].copy() for fold in range(n_folds)]
-        else:
-            tests = np.array_split(rows, n_folds)
+        tests = stratified_parts(rows, y, n_folds) if table.n_classes else np.array_split(rows, n_folds)
     return [(random.shuffled(np.concatenate(tests[:f] + tests[f + 1 :])), tests[f]) for f in range(n_folds)]
+
+
+def stratified_parts(rows: np.ndarray, y: np.ndarray, n_parts: int) -> list[np.ndarray]:
+    """Deal rows to parts in turn, class after class."""
+    rows = rows.copy()
+    gather_classes(rows, y[rows].astype(np.int64))
+    return [rows[part::n_parts].copy() for part in range(n_parts)]
 
 
 @kernel

@@ -26,6 +26,7 @@ KINDS: dict[str, dict[str, str]] = {
         # Rules
         "zero_r": "runner.learners.rules.zero_r:ZeroR",
         "one_r": "runner.learners.rules.one_r:OneR",
+        "part": "runner.learners.rules.part:PART",
         "jrip": "runner.learners.rules.jrip:JRip",
         # Functions and neighbours
         "linear_regression": "runner.learners.functions.linear_regression:LinearRegression",

@@ -65,7 +65,7 @@ def test_spellings_of_one_scheme_are_equal(line, same):
 @pytest.mark.parametrize(
     ("line", "named"),
     [
-        ("J48 -B", "J48 -B is not implemented"),
+        ("PART -R", "PART -R is not implemented"),
         ("J48 -Y -Z 5", "J48 -Y, J48 -Z 5 are not implemented"),
         ("J48 -C 0.7", "J48 -C 0.7 is not implemented"),
         ("J48 -M 2.5", "J48 -M 2.5"),

@@ -1,281 +1,189 @@
-"""Growing, pruning and applying a C4.5 tree.
+"""Growing and pruning a C4.5 tree, in steps that PART takes too."""
 
-Every walk keeps its own stack, so a tree may be as deep as its data makes it. A set of rows is a matrix of row numbers
-with a weight for each entry of its first line; while growing, the further lines hold the same rows sorted by each
-numeric attribute, so that nothing is sorted twice.
-"""
-
-from typing import NamedTuple
+import math
 
 import numpy as np
 
-from runner.kernels import kernel
-from runner.learners.trees.c45_splits import EPSILON, choose_split
+from runner.kernels import inner, kernel
+from runner.learners.trees.c45_splits import Search, choose_test
+from runner.learners.trees.growing import Data, NoRoom, Scratch, Store, deal, load
+from runner.learners.trees.tree import EPSILON, LEAF, Tree, branch_of
 
-LEAF = -1
-
-
-class Tree(NamedTuple):
-    """An entry per node. The root is first, and a node's children are neighbours and come after it."""
-
-    attribute: np.ndarray
-    """The attribute tested, or `LEAF`."""
-    threshold: np.ndarray
-    """Values up to this go to the first child; NaN for a nominal test, which has a child per declared value."""
-    first_child: np.ndarray
-    n_children: np.ndarray
-    counts: np.ndarray
-    """Nodes × classes: the weight of the training rows that arrive."""
+MARGIN = 0.1 + EPSILON
+"""The simpler of two trees is kept unless it has this many more pessimistic errors."""
 
 
-@kernel
-def _branch(value: float, threshold: float) -> int:
-    """The child that a value goes to, or -1 if it is missing."""
-    if np.isnan(value):
-        return -1
-    return int(value) if np.isnan(threshold) else int(value > threshold)
+@inner
+def count(labels: np.ndarray, store: Store, node: int, counts: np.ndarray) -> None:
+    """Count the classes of a node's stored rows."""
+    for label in range(len(counts)):
+        counts[label] = 0.0
+    for i in range(store.start[node], store.end[node]):
+        counts[labels[store.rows[i]]] += store.weights[i]
 
 
-@kernel
-def _deal(
-    column: np.ndarray, threshold: float, n_children: int, orders: np.ndarray, weights: np.ndarray
-) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Each child's rows and weights. A row without a value goes to all children, in proportion to their sizes."""
-    n_lines, n_rows = orders.shape
-    shares = np.zeros(n_children)
-    starts = np.zeros(n_children + 1, np.int64)
-    known, n_missing = 0.0, 0
-    for i in range(n_rows):
-        child = _branch(column[orders[0, i]], threshold)
-        if child < 0:
-            n_missing += 1
-        else:
-            known += weights[i]
-            shares[child] += weights[i]
-            starts[child + 1] += 1
-    for child in range(n_children):
-        shares[child] = shares[child] / known if known >= EPSILON else 1 / n_children
-        starts[child + 1] += starts[child] + (n_missing if shares[child] > EPSILON else 0)
-
-    dealt = np.empty((n_lines, starts[n_children]), np.int32)
-    dealt_weights = np.empty(starts[n_children])
-    for line in range(n_lines):
-        cursors = starts.copy()
-        for i in range(n_rows):
-            row = orders[line, i]
-            child = _branch(column[row], threshold)
-            if child >= 0:
-                dealt[line, cursors[child]] = row
-                if line == 0:
-                    dealt_weights[cursors[child]] = weights[i]
-                cursors[child] += 1
-                continue
-            for child in range(n_children):
-                if shares[child] > EPSILON:
-                    dealt[line, cursors[child]] = row
-                    if line == 0:
-                        dealt_weights[cursors[child]] = weights[i] * shares[child]
-                    cursors[child] += 1
-    # Copies, so that a small child that waits on a stack does not keep its large sibling's rows alive.
-    return [
-        (dealt[:, starts[child] : starts[child + 1]].copy(), dealt_weights[starts[child] : starts[child + 1]].copy())
-        for child in range(n_children)
-    ]
-
-
-@kernel
-def _count(y: np.ndarray, orders: np.ndarray, weights: np.ndarray, counts: np.ndarray) -> None:
-    counts[:] = 0.0
-    for i in range(len(weights)):
-        counts[y[orders[0, i]]] += weights[i]
-
-
-@kernel
-def _size_and_errors(counts: np.ndarray) -> tuple[float, float]:
+@inner
+def size_and_errors(counts: np.ndarray) -> tuple[float, float]:
     """A node's size, and how much of it a leaf there would get wrong."""
     size = largest = 0.0
-    for count in counts:
-        size += count
-        largest = max(largest, count)
+    for label in range(len(counts)):
+        size += counts[label]
+        largest = counts[label] if counts[label] > largest else largest
     return size, size - largest
 
 
-@kernel
-def _threshold(column: np.ndarray, by_value: np.ndarray, midpoint: float) -> float:
-    """The greatest value in the whole training set that does not exceed the midpoint."""
-    low, high = 0, len(by_value)
-    while high - low > 1:
-        middle = (low + high) // 2
-        if column[by_value[middle]] <= midpoint:
-            low = middle
-        else:
-            high = middle
-    return column[by_value[low]]
+@inner
+def _send_down(data: Data, n_rows: int, scratch: Scratch, tree: Tree, node: int, store: Store, at: int) -> None:
+    """Deal the rows at hand to a node's children. Those without a value go in proportion to those with one."""
+    column, card = data.columns[tree.attribute[node]], data.cards[tree.attribute[node]]
+    first, n_children, threshold, known = tree.first_child[node], tree.n_children[node], tree.threshold[node], 0.0
+    for child in range(first, first + n_children):
+        tree.share[child] = 0.0
+    for i in range(n_rows):
+        row = scratch.rows[i]
+        branch = branch_of(column[row], threshold, card)
+        if branch >= 0:
+            known += scratch.weight_of[row]
+            tree.share[first + branch] += scratch.weight_of[row]
+    for child in range(first, first + n_children):
+        share = tree.share[child] / known if known >= EPSILON else 1 / n_children
+        tree.share[child] = share if share > EPSILON else 0.0
+    deal(data, n_rows, scratch, tree, node, store, at)
 
 
-@kernel
-def grow(
-    columns: np.ndarray,
-    cards: np.ndarray,
-    averaged: np.ndarray,
-    y: np.ndarray,
-    all_orders: np.ndarray,
-    all_weights: np.ndarray,
-    min_leaf: float,
-    terms: np.ndarray,
-    table: np.ndarray,
-) -> Tree:
-    """Split until no test is allowed; then undo each split whose subtree makes no fewer training errors than a leaf."""
-    n_classes = table.shape[1] - 1
-    weight_of = np.empty(len(y))
-    n_nodes = 1
-    visited = [(0, LEAF, np.nan, 0, 0, np.empty(n_classes)) for _ in range(0)]
-    stack = [(0, all_orders, all_weights)]
-    while stack:
-        node, orders, weights = stack.pop()
-        counts = np.empty(n_classes)
-        _count(y, orders, weights, counts)
-        size, errors = _size_and_errors(counts)
-        attribute, threshold, n_children = LEAF, np.nan, 0
-        if size > 2 * min_leaf - EPSILON and errors >= EPSILON:
-            for i in range(len(weights)):
-                weight_of[orders[0, i]] = weights[i]
-            attribute, midpoint = choose_split(
-                columns, cards, averaged, y, orders, weight_of, size, min_leaf, terms, table
-            )
-            if attribute != LEAF:
-                n_children = cards[attribute]
-                if n_children == 0:
-                    line = 1
-                    for earlier in range(attribute):
-                        line += cards[earlier] == 0
-                    n_children, threshold = 2, _threshold(columns[attribute], all_orders[line], midpoint)
-                parts = _deal(columns[attribute], threshold, n_children, orders, weights)
-                for child in range(n_children):
-                    stack.append((n_nodes + child, parts[child][0], parts[child][1]))
-        visited.append((node, attribute, threshold, n_nodes, n_children, counts))
-        n_nodes += n_children
+@inner
+def split(
+    data: Data, search: Search, tree: Tree, store: Store, scratch: Scratch, node: int, n_nodes: int, at: int
+) -> int:
+    """Give a counted node its best test, if it has any, and return its number of children.
 
-    # The tree is put together last: numba drops stores made through a named tuple that the same function built.
-    attributes, thresholds, all_counts = np.empty(n_nodes, np.int64), np.empty(n_nodes), np.empty((n_nodes, n_classes))
-    first_child, child_counts = np.empty(n_nodes, np.int64), np.empty(n_nodes, np.int64)
-    subtree_errors = np.empty(n_nodes)
-    while visited:
-        node, attribute, threshold, first, n_children, counts = visited.pop()
-        errors = _size_and_errors(counts)[1]
-        subtree_errors[node] = 0.0 if n_children else errors
-        for child in range(first, first + n_children):
-            subtree_errors[node] += subtree_errors[child]
-        if subtree_errors[node] >= errors - 1e-3:
-            attribute, n_children = LEAF, 0
-        attributes[node], thresholds[node] = attribute, threshold
-        first_child[node], child_counts[node] = first, n_children
-        for label in range(n_classes):
-            all_counts[node, label] = counts[label]
-    return Tree(attributes, thresholds, first_child, child_counts, all_counts)
+    They are numbered from ``n_nodes``, are counted, and have their rows stored from position ``at``.
+    """
+    tree.attribute[node], tree.threshold[node], tree.first_child[node], tree.n_children[node] = LEAF, 0.0, n_nodes, 0
+    size, errors = size_and_errors(tree.counts[node])
+    if size <= 2 * search.min_leaf - EPSILON or errors < EPSILON:
+        return 0
+    n_rows = load(store, node, scratch)
+    attribute, threshold = choose_test(data, scratch, n_rows, tree.counts[node], search)
+    if attribute == LEAF:
+        return 0
+    n_children = data.cards[attribute] if math.isnan(threshold) else 2
+    if n_nodes + n_children > len(tree.size):
+        raise NoRoom
+    tree.attribute[node], tree.threshold[node], tree.n_children[node] = attribute, threshold, n_children
+    _send_down(data, n_rows, scratch, tree, node, store, at)
+    for child in range(n_nodes, n_nodes + n_children):
+        count(data.labels, store, child, tree.counts[child])
+    return n_children
 
 
-@kernel
-def _wilson_errors(size: float, errors: float, z: float) -> float:
-    if errors + 0.5 >= size:
-        return max(size, errors)
-    rate = (errors + 0.5) / size
-    spread = z * np.sqrt(rate * (1 - rate) / size + z * z / (4 * size * size))
-    return size * (rate + z * z / (2 * size) + spread) / (1 + z * z / size)
+@kernel(_nrt=False, error_model="numpy")
+def grow(data: Data, search: Search, collapse: bool, tree: Tree, store: Store, scratch: Scratch) -> int:
+    """Split the rows at the store's root until no test is allowed, and return the number of nodes.
+
+    ``collapse`` then undoes each split whose subtree makes no fewer training errors than a leaf.
+    """
+    store.stack[0] = 0
+    count(data.labels, store, store.stack[0], tree.counts[0])
+    n_nodes = top = store.stack[0] + 1  # for a plain 1, numba would compile `split` twice
+    while top:
+        top -= 1
+        node = store.stack[top]
+        n_children = split(data, search, tree, store, scratch, node, n_nodes, store.start[node])
+        for branch in range(n_children):
+            store.stack[top + n_children - 1 - branch] = n_nodes + branch
+        n_nodes, top = n_nodes + n_children, top + n_children
+
+    errors_below = tree.share  # the shares are not needed until the tree is finished
+    for node in range(n_nodes - 1 if collapse else -1, -1, -1):
+        errors = size_and_errors(tree.counts[node])[1]
+        errors_below[node] = 0.0 if tree.n_children[node] else errors
+        for child in range(tree.first_child[node], tree.first_child[node] + tree.n_children[node]):
+            errors_below[node] += errors_below[child]
+        if errors_below[node] >= errors - 1e-3:
+            tree.attribute[node], tree.n_children[node] = LEAF, 0
+    return n_nodes
 
 
-@kernel
+@kernel(_nrt=False, error_model="numpy")
 def pessimistic_errors(counts: np.ndarray, confidence: float, z: float) -> float:
     """The upper confidence limit of a leaf's errors; ``z`` is the normal quantile of 1 - confidence."""
-    size, errors = _size_and_errors(counts)
+    size, errors = size_and_errors(counts)
     if size < EPSILON:
         return 0.0
+    whole = errors if errors > 1 else 1.0
+    rate = (whole + 0.5) / size
+    if rate >= 1:
+        wilson = size if size > whole else whole
+    else:
+        spread = z * math.sqrt(rate * (1 - rate) / size + z * z / (4 * size * size))
+        wilson = size * (rate + z * z / (2 * size) + spread) / (1 + z * z / size)
     if errors >= 1:
-        return _wilson_errors(size, errors, z)
+        return wilson
     at_none = size * (1 - confidence ** (1 / size))
-    return at_none + errors * (_wilson_errors(size, 1.0, z) - at_none)
+    return at_none + errors * (wilson - at_none)
 
 
-@kernel
-def _errors_below(
-    tree: Tree, top: int, columns: np.ndarray, y: np.ndarray, rows: tuple, confidence: float, z: float
-) -> float:
-    """The pessimistic errors of the subtree at ``top``, were these its training rows."""
-    counts = np.empty(tree.counts.shape[1])
-    errors = 0.0
-    stack = [(top, rows)]
-    while stack:
-        node, (orders, weights) = stack.pop()
-        if tree.attribute[node] == LEAF:
-            _count(y, orders, weights, counts)
-            errors += pessimistic_errors(counts, confidence, z)
-        elif len(weights):
-            parts = _deal(columns[tree.attribute[node]], tree.threshold[node], tree.n_children[node], orders, weights)
-            for child in range(len(parts)):
-                stack.append((tree.first_child[node] + child, parts[child]))
-    return errors
+@inner
+def _push_children(data: Data, tree: Tree, store: Store, scratch: Scratch, node: int, top: int) -> int:
+    """Send a node's rows down, keeping its own. Put its children on the stack, and return the new top."""
+    _send_down(data, load(store, node, scratch), scratch, tree, node, store, store.end[node])
+    for branch in range(tree.n_children[node]):
+        store.stack[top + tree.n_children[node] - 1 - branch] = tree.first_child[node] + branch
+    return top + tree.n_children[node]
 
 
-@kernel
+@kernel(_nrt=False, error_model="numpy")
 def prune(
-    tree: Tree, columns: np.ndarray, y: np.ndarray, all_rows: tuple, confidence: float, z: float, raising: bool
+    data: Data,
+    confidence: float,
+    z: float,
+    raising: bool,
+    tree: Tree,
+    store: Store,
+    scratch: Scratch,
+    counts: np.ndarray,
 ) -> None:
-    """Bottom up, replace a subtree by a leaf or by its largest branch where that has no more pessimistic errors."""
-    estimates = np.empty(len(tree.attribute))
-    stack = [(0, all_rows, False)]
-    while stack:
-        node, rows, children_done = stack.pop()
-        attribute, first, n_children = tree.attribute[node], tree.first_child[node], tree.n_children[node]
-        if not children_done:
-            _count(y, rows[0], rows[1], tree.counts[node])
+    """Bottom up, replace a subtree by a leaf or by its largest branch where that has no more pessimistic errors.
+
+    A node is on the stack first as itself, and then as ``-1 - node`` until its children are done. A trial of its
+    largest branch, with all its rows, uses the stack above it. ``counts`` is room for a leaf of that trial.
+    """
+    estimates, stack = tree.size, store.stack  # the sizes are not needed until the tree is finished
+    stack[0] = 0
+    top = stack[0] + 1
+    while top:
+        node = stack[top - 1] if stack[top - 1] >= 0 else -1 - stack[top - 1]
+        first, n_children = tree.first_child[node], tree.n_children[node]
+        if stack[top - 1] >= 0:
+            count(data.labels, store, node, tree.counts[node])
             estimates[node] = pessimistic_errors(tree.counts[node], confidence, z)
-            if attribute != LEAF:
-                stack.append((node, rows, True))
-                parts = _deal(columns[attribute], tree.threshold[node], n_children, rows[0], rows[1])
-                for child in range(n_children):
-                    stack.append((first + child, parts[child], False))
+            stack[top - 1] = -1 - node
+            top = _push_children(data, tree, store, scratch, node, top) if n_children else top - 1
             continue
 
-        as_leaf, as_tree = estimates[node], 0.0
-        largest, largest_size = first, 0.0
+        as_leaf, as_tree, largest, largest_size = estimates[node], 0.0, first, 0.0
         for child in range(first, first + n_children):
             as_tree += estimates[child]
-            size = _size_and_errors(tree.counts[child])[0]
+            size = size_and_errors(tree.counts[child])[0]
             if size > largest_size - EPSILON:
                 largest, largest_size = child, size
-        as_branch = _errors_below(tree, largest, columns, y, rows, confidence, z) if raising else np.inf
-        if as_leaf < min(as_tree, as_branch) + 0.1 + EPSILON:
-            tree.attribute[node], tree.n_children[node] = LEAF, 0
-        elif as_branch < as_tree + 0.1 + EPSILON:
+        as_branch, trial = 0.0 if raising else math.inf, top + 1 if raising else top
+        stack[top], store.start[largest], store.end[largest] = largest, store.start[node], store.end[node]
+        while trial > top:
+            trial -= 1
+            below = stack[trial]
+            if not tree.n_children[below]:
+                count(data.labels, store, below, counts)
+                as_branch += pessimistic_errors(counts, confidence, z)
+            elif store.end[below] > store.start[below]:
+                trial = _push_children(data, tree, store, scratch, below, trial)
+
+        if as_leaf < as_tree + MARGIN and as_leaf < as_branch + MARGIN:
+            tree.attribute[node], tree.n_children[node], top = LEAF, 0, top - 1
+        elif as_branch < as_tree + MARGIN:
             tree.attribute[node], tree.threshold[node] = tree.attribute[largest], tree.threshold[largest]
             tree.first_child[node], tree.n_children[node] = tree.first_child[largest], tree.n_children[largest]
-            stack.append((node, rows, False))
+            stack[top - 1] = node
         else:
-            estimates[node] = as_tree
-
-
-@kernel
-def classify(tree: Tree, sizes: np.ndarray, X: np.ndarray, prior: float, out: np.ndarray) -> None:
-    """Add each row's class probabilities to ``out``, with ``prior`` added to every count of a leaf.
-
-    A row without the tested value follows every branch, by size. An empty branch answers as its parent would.
-    """
-    n_classes = out.shape[1]
-    stack = [(0, 1.0) for _ in range(0)]
-    for row in range(len(X)):
-        stack.append((0, 1.0))
-        while stack:
-            node, share = stack.pop()
-            if tree.attribute[node] != LEAF:
-                first = tree.first_child[node]
-                branch = _branch(X[row, tree.attribute[node]], tree.threshold[node])
-                if branch < 0:
-                    for child in range(first, first + tree.n_children[node]):
-                        if sizes[child] >= EPSILON:
-                            stack.append((child, share * (sizes[child] / sizes[node])))
-                    continue
-                if sizes[first + branch] >= EPSILON:
-                    stack.append((first + branch, share))
-                    continue
-            for label in range(n_classes):
-                out[row, label] += share * ((tree.counts[node, label] + prior) / (sizes[node] + prior * n_classes))
+            estimates[node], top = as_tree, top - 1

@@ -38,7 +38,7 @@ class TreeModel(Model):
         return f"{'>=' if branch else '<'} {number_text(np.nextafter(threshold, math.inf), 2)}"
 
     def apply(self, X: np.ndarray) -> Output:
-        return as_output(answers([self.tree], X), self.header)
+        return as_output(answers([self.tree], X, self.header.cards), self.header)
 
     def details(self) -> dict[str, int]:
         return {"leaves": self.n_leaves, "nodes": self.n_nodes}

@@ -201,7 +201,7 @@ def grow(
             continue
         tree.attribute[node], tree.threshold[node] = best, best_threshold
         tree.first_child[node], tree.n_children[node] = n_nodes, n_children
-        deal(data.columns[best], n_rows, scratch, tree, node, store, store.start[node])
+        deal(data, n_rows, scratch, tree, node, store, store.start[node])
         n_nodes, top = n_nodes + n_children, top + n_children
         search.gains[best, 0] += 1
         search.gains[best, 1] += best_gain

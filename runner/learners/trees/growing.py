@@ -145,15 +145,16 @@ def load(store: Store, node: int, scratch: Scratch) -> int:
 
 
 @inner
-def deal(column: np.ndarray, n_rows: int, scratch: Scratch, tree: Tree, node: int, store: Store, at: int) -> None:
+def deal(data: Data, n_rows: int, scratch: Scratch, tree: Tree, node: int, store: Store, at: int) -> None:
     """Store the children's rows from position ``at``, the first child's last. A row without a value goes by shares."""
+    column, card = data.columns[tree.attribute[node]], data.cards[tree.attribute[node]]
     first, threshold = tree.first_child[node], tree.threshold[node]
     last = first + tree.n_children[node] - 1
     for child in range(first, last + 1):
         store.end[child] = 0
     n_missing = 0
     for i in range(n_rows):
-        branch = branch_of(column[scratch.rows[i]], threshold)
+        branch = branch_of(column[scratch.rows[i]], threshold, card)
         if branch < 0:
             n_missing += 1
         else:
@@ -167,7 +168,7 @@ def deal(column: np.ndarray, n_rows: int, scratch: Scratch, tree: Tree, node: in
         raise NoRoom
     for i in range(n_rows):
         row = scratch.rows[i]
-        branch = branch_of(column[row], threshold)
+        branch = branch_of(column[row], threshold, card)
         if branch >= 0:
             position = store.end[first + branch]
             store.rows[position], store.weights[position] = row, scratch.weight_of[row]

@@ -29,7 +29,7 @@ class RandomForestModel(Model):
     """Each attribute's share of the impurity that all tests remove. Here a large node counts more than a small one."""
 
     def apply(self, X: np.ndarray) -> Output:
-        return as_output(answers(self.trees, X), self.header)
+        return as_output(answers(self.trees, X, self.header.cards), self.header)
 
     def describe(self) -> str:
         lines = [
@@ -52,7 +52,7 @@ class RandomForestModel(Model):
 
 
 class RandomForest(RandomTrees):
-    """The mean of random trees, each grown on a bootstrap sample. With the same seed it is Weka's forest, tree for tree.
+    """The mean of random trees, each grown on a bootstrap sample. With the same seed it has Weka's trees.
 
     A fitted estimator has ``feature_importances_``, and Weka's measure of importance as ``mean_gains_``.
     """

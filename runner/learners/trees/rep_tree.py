@@ -93,7 +93,7 @@ class REPTree(Learner):
             counts, errors = np.zeros((n_nodes, tree.counts.shape[1])), np.zeros((2, n_nodes))
             if len(held):
                 put_at_root(store, held, table.weights[held])
-                _prune(data, tree, store, scratch, counts, errors[0], errors[1])
+                prune_on_held_out(data, tree, store, scratch, 0.0, counts, errors[0], errors[1])
             tree, kept = without_pruned_nodes(tree, n_nodes)
             both = tree.counts + counts[kept]
             size = both.sum(axis=1) if table.n_classes else both[:, WEIGHT].copy()
@@ -125,10 +125,17 @@ def _rank_as_weka(data: Data, rows: np.ndarray, order: np.ndarray, keys: np.ndar
 
 
 @kernel(_nrt=False, error_model="numpy")
-def _prune(
-    data: Data, tree: Tree, store: Store, scratch: Scratch, counts: np.ndarray, errors: np.ndarray, least: np.ndarray
+def prune_on_held_out(
+    data: Data,
+    tree: Tree,
+    store: Store,
+    scratch: Scratch,
+    tolerance: float,
+    counts: np.ndarray,
+    errors: np.ndarray,
+    least: np.ndarray,
 ) -> None:
-    """Count the held-out rows and their errors at each node. Then cut each subtree that has no fewer than its root."""
+    """Count the stored rows and their errors at each node. Then cut each subtree that has no fewer than its root."""
     predictions, nominal = least, len(data.labels) > 0  # the least errors are not needed before the second pass
     store.stack[0], top = 0, 1
     while top:
@@ -137,7 +144,7 @@ def _prune(
         if tree.size[node] > 0:
             label = 0
             for j in range(counts.shape[1]):
-                label = j if tree.counts[node, j] > tree.counts[node, label] else label
+                label = j if tree.counts[node, j] > tree.counts[node, label] + tolerance else label
             predictions[node] = label if nominal else tree.counts[node, SUM] / tree.counts[node, WEIGHT]
         n_rows = load(store, node, scratch)
         for i in range(n_rows):
@@ -146,7 +153,7 @@ def _prune(
             miss = 1.0 * (data.labels[row] != predictions[node]) if nominal else predictions[node] - data.targets[row]
             errors[node] += miss * miss * weight
         if tree.attribute[node] != LEAF:
-            deal(data.columns[tree.attribute[node]], n_rows, scratch, tree, node, store, store.start[node])
+            deal(data, n_rows, scratch, tree, node, store, store.start[node])
             for child in range(tree.first_child[node] + tree.n_children[node] - 1, tree.first_child[node] - 1, -1):
                 predictions[child], store.stack[top] = predictions[node], child
                 top += 1
@@ -154,5 +161,5 @@ def _prune(
         least[node] = 0.0
         for child in range(tree.first_child[node], tree.first_child[node] + tree.n_children[node]):
             least[node] += least[child]
-        if tree.attribute[node] == LEAF or least[node] >= errors[node]:
+        if tree.attribute[node] == LEAF or least[node] + tolerance >= errors[node]:
             tree.attribute[node], tree.n_children[node], least[node] = LEAF, 0, errors[node]

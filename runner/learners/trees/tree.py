@@ -21,7 +21,7 @@ class Tree(NamedTuple):
     attribute: np.ndarray
     """The attribute tested, or `LEAF`."""
     threshold: np.ndarray
-    """Values up to this go to the first child; NaN for a nominal test, which has a child per declared value."""
+    """The first child gets the numbers up to this, or this one nominal value. With NaN, each value has a child."""
     first_child: np.ndarray
     n_children: np.ndarray
     counts: np.ndarray
@@ -57,7 +57,7 @@ def without_pruned_nodes(tree: Tree, n_nodes: int) -> tuple[Tree, np.ndarray]:
     return small, kept
 
 
-def answers(trees: Sequence[Tree], X: np.ndarray, prior: float = 0.0) -> np.ndarray:
+def answers(trees: Sequence[Tree], X: np.ndarray, cards: np.ndarray, prior: float = 0.0) -> np.ndarray:
     """For each row, counts / size at its leaf, averaged over the trees. ``prior`` is added to every count.
 
     A row without a tested value follows every branch, and mixes their answers.
@@ -65,26 +65,28 @@ def answers(trees: Sequence[Tree], X: np.ndarray, prior: float = 0.0) -> np.ndar
     out = np.zeros((len(X), trees[0].counts.shape[1]))
     longest = max(len(tree.size) for tree in trees)
     nodes, parts = np.empty(longest, np.int32), np.empty(longest)
-    X = np.require(X, np.float64, "CW")
+    X, cards = np.array(X, np.float64, order="C"), np.array(cards)
     for tree in trees:
         if not tree.size.flags.writeable:  # numba would compile again for arrays that are read-only
             tree = Tree(*map(np.array, tree))
-        _descend(tree, X, prior if tree.size[0] > 0 else 1.0, nodes, parts, out)
+        _descend(tree, X, cards, prior if tree.size[0] > 0 else 1.0, nodes, parts, out)
     return out / len(trees)
 
 
 @inner
-def branch_of(value: float, threshold: float) -> int:
+def branch_of(value: float, threshold: float, card: int) -> int:
     """The child that a value goes to, counted from 0, or -1 if it is missing."""
     if math.isnan(value):
         return -1
-    if math.isnan(threshold):
-        return int(value)
-    return 1 if value > threshold else 0
+    if card == 0:
+        return 1 if value > threshold else 0
+    return int(value) if math.isnan(threshold) else 1 if value != threshold else 0
 
 
 @kernel(_nrt=False, error_model="numpy")
-def _descend(tree: Tree, X: np.ndarray, prior: float, nodes: np.ndarray, parts: np.ndarray, out: np.ndarray) -> None:
+def _descend(
+    tree: Tree, X: np.ndarray, cards: np.ndarray, prior: float, nodes: np.ndarray, parts: np.ndarray, out: np.ndarray
+) -> None:
     width = out.shape[1]
     for row in range(len(X)):
         nodes[0], parts[0], top = 0, 1.0, 1
@@ -92,7 +94,7 @@ def _descend(tree: Tree, X: np.ndarray, prior: float, nodes: np.ndarray, parts: 
             top -= 1
             node, part, branch = nodes[top], parts[top], 0
             while tree.attribute[node] != LEAF:
-                branch = branch_of(X[row, tree.attribute[node]], tree.threshold[node])
+                branch = branch_of(X[row, tree.attribute[node]], tree.threshold[node], cards[tree.attribute[node]])
                 if branch < 0 or tree.size[tree.first_child[node] + branch] <= 0:
                     break
                 node = tree.first_child[node] + branch

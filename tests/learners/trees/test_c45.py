@@ -9,10 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom
 
+from runner import C45
 from runner.datasets.reading import read_arff
 from runner.datasets.sources.builtin import BUILTIN
-from runner.learners.trees.c45 import C45
-from runner.learners.trees.c45_tree import LEAF, pessimistic_errors
+from runner.learners.trees.c45_tree import pessimistic_errors
+from runner.learners.trees.tree import LEAF
 
 
 @pytest.mark.parametrize(
