@@ -87,7 +87,7 @@ class PART(Learner):
         "Frank, E. and Witten, I. H. (1998). Generating accurate rule sets without global optimization. Proc. ICML, "
         "144-151.",
     )
-    weka = "weka.classifiers.rules.PART [-U] [-B] -C 0.25 -M 2 [-J]"
+    weka = "weka.classifiers.rules.PART [-U] [-B] [-J] -C 0.25 -M 2"
     weka_ignored = "-Q"
     depends_on = VALUES_ONLY
 

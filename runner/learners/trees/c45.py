@@ -61,7 +61,7 @@ class C45(Learner):
     kind = "c45"
     method = "C4.5 (Quinlan, 1993)"
     papers = ("Quinlan, J. R. (1993). C4.5: Programs for Machine Learning. Morgan Kaufmann.",)
-    weka = "weka.classifiers.trees.J48 [-U] [-O] [-S] [-R] -N 3 -Q 1 [-B] -C 0.25 -M 2 [-A] [-J]"
+    weka = "weka.classifiers.trees.J48 [-O] [-U] [-S] [-R] [-B] [-A] [-J] -N 3 -Q 1 -C 0.25 -M 2"
     weka_ignored = "-L"
     depends_on = VALUES_ONLY
 
@@ -83,10 +83,10 @@ class C45(Learner):
 
     @classmethod
     def from_weka(cls, options: WekaOptions) -> Scheme:
-        if "-U" in options and (idle := sorted(options.keys() & {"-C", "-S", "-R"})):
+        if "-U" in options and (idle := sorted(options.keys() & {"-C", "-S"})):
             raise InputError(f"J48 {idle[0]} is an option of pruning, and Weka refuses it beside -U, as we do")
-        if "-R" in options and "-C" in options:
-            raise InputError("J48 -C has no effect on reduced-error pruning, and Weka refuses it beside -R, as we do")
+        if "-U" in options and "-R" in options:
+            raise InputError("J48 -U (no pruning) and -R (reduced-error pruning) exclude each other")
         return bind_options(cls, options)
 
     def learn(self, table: Table, seed: int) -> C45Model:

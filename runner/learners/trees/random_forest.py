@@ -60,7 +60,7 @@ class RandomForest(RandomTrees):
     kind = "random_forest"
     method = "a random forest (Breiman, 2001)"
     always_described = ("n_trees",)
-    weka = "weka.classifiers.trees.RandomForest -P 100 -I 100 -num-slots 1 -K 0 -M 1.0 -V 0.001 -S 1"
+    weka = "weka.classifiers.trees.RandomForest -P 100 -I 100 -num-slots 1 -K 0 -M 1.0 -V 0.001 -S 1 [-depth] [-B]"
     weka_ignored = (
         "-num-slots -O -attribute-importance -print -store-out-of-bag-predictions "
         "-output-out-of-bag-complexity-statistics"

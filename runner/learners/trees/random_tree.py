@@ -83,7 +83,7 @@ class RandomTree(RandomTrees):
 
     kind = "random_tree"
     method = "a random tree (Breiman, 2001)"
-    weka = "weka.classifiers.trees.RandomTree -K 0 -M 1.0 -V 0.001 -S 1"
+    weka = "weka.classifiers.trees.RandomTree -K 0 -M 1.0 -V 0.001 -S 1 [-depth] [-B]"
 
     def learn(self, table: Table, seed: int) -> RandomTreeModel:
         sample = np.arange(len(table)), table.weights, self.random_state
