@@ -144,3 +144,21 @@ def test_a_grid_is_the_product_of_its_lists(axes):
 
     found = [table["params"] for _, table in Grid({"params": axes})]
     assert sorted(sorted(table.items()) for table in found) == sorted(sorted(p.items()) for p in ParameterGrid(axes))
+
+
+@pytest.mark.parametrize(
+    ("table", "condition"),
+    [
+        ('kind = "svm"\ngamma = [0.1, 1]', "kernel is rbf"),
+        ('kind = "multidn"\nalpha = [0.01, 0.05]', "test is g2 or chi2"),
+        ('kind = "c45"\npruned = false\nconfidence = [0.1, 0.2]', "pruned is true"),
+    ],
+)
+def test_a_grid_over_a_setting_without_effect_is_refused(lab, table, condition):
+    with pytest.raises(InputError, match=f"has no effect unless {condition}"):
+        learners(lab, f"{IRIS}[[learners]]\n{table}")
+
+
+def test_the_fit_that_only_compiles_is_small_whatever_the_settings(lab):
+    [named] = learners(lab, IRIS + '[[learners]]\nkind = "mlp"\nhidden = "2000,2000"\nepochs = 1')
+    assert named.learner.for_warm_up().hidden == "a"

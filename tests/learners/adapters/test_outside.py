@@ -339,3 +339,74 @@ def test_survey_codes_give_the_results_of_real_gaps(lab):
     outputs = lab.outputs(study)
     coded, gaps, raw = (outputs[name, "naive_bayes", 1, 1, 100] for name in ("coded", "gaps", "raw"))
     assert coded == gaps != raw
+
+
+def test_a_selector_that_keeps_everything_changes_nothing(lab):
+    text = 'datasets = ["builtin:labor"]\n[[learners]]\nkind = "c45"\n[[learners]]\nkind = "c45"\nname = "all"\n'
+    study = lab.fit(text + 'steps = [{ estimator = "sklearn.feature_selection.SelectKBest", params = { k = "all" } }]')
+    outputs = lab.outputs(study)
+    assert all(outputs["labor", "all", 1, fold, 100] == outputs["labor", "c45", 1, fold, 100] for fold in range(1, 11))
+    assert "after SelectKBest" in study.learners[1].description.replace("sklearn.feature_selection.", "")
+
+
+def test_a_class_of_the_running_script_is_refused_as_edits_to_it_cannot_be_noticed(lab, monkeypatch):
+    monkeypatch.setattr("__main__.Mine", LogisticRegression, raising=False)
+    with pytest.raises(InputError, match=r"\.py:Mine"):
+        lab.fit(HEAD + '[[learners]]\nestimator = "__main__.Mine"')
+
+
+def test_weights_reach_the_estimators_inside_a_search(lab):
+    rng = np.random.default_rng(1)
+    X, y, weights = rng.normal(size=(60, 2)), rng.choice(["a", "b"], 60), rng.integers(1, 9, 60)
+    lab.arff("w.arff", X, y, weights)
+    plain, searched = lab.fit("""
+        datasets = ["w.arff"]
+        validation.train_percent = 50
+        [[learners]]
+        estimator = "sklearn.linear_model.LogisticRegression"
+        [[learners]]
+        estimator = "sklearn.model_selection.GridSearchCV"
+        params = { estimator = { estimator = "sklearn.linear_model.LogisticRegression" }, param_grid = { C = [[1.0]] } }
+    """).fits
+    np.testing.assert_allclose(searched.predictions.probabilities, plain.predictions.probabilities)
+
+
+def test_one_of_our_estimators_named_as_an_outside_one_is_outdated_by_its_version(lab, monkeypatch):
+    lab.fit(HEAD + '[[learners]]\nestimator = "runner.ZeroR"')
+    monkeypatch.setattr("runner.learners.rules.zero_r.ZeroR.version", 99)
+    lab.fit()
+    assert (lab.fitted, "outdated" in lab.said) == (3, True)
+
+
+def test_a_regressor_gets_wekas_folds_and_gives_its_own_numbers(lab):
+    from sklearn.linear_model import Ridge
+
+    ridge = '[[learners]]\nestimator = "sklearn.linear_model.Ridge"'
+    study, cpu = lab.fit('datasets = ["builtin:cpu"]\n' + ridge), read_data("builtin:cpu")
+    for fit in study.fits:
+        test, train = cpu.frame.index.isin(fit.predictions.rows), ~cpu.frame.index.isin(fit.predictions.rows)
+        expected = Ridge().fit(cpu.X[train], cpu.y[train]).predict(cpu.X.loc[fit.predictions.rows])
+        assert (fit.predictions.predicted, fit.n_train) == (pytest.approx(expected), len(test) - test.sum())
+    with pytest.raises(InputError, match="Ridge is a regressor"):
+        lab.fit(HEAD + ridge)
+    with pytest.raises(InputError, match="J48 needs a nominal class"):
+        lab.fit('datasets = ["builtin:cpu"]\n[[learners]]\nkind = "c45"')
+
+
+def test_sparse_rows_reach_an_estimator_that_takes_them_and_are_dense_for_the_others(lab):
+    rows = "".join(f"{{{i % 2} 3, 2 {'ab'[i % 2]}}}\n" for i in range(20))
+    lab.write("s.arff", f"@relation r\n@attribute u real\n@attribute v real\n@attribute c {{a,b}}\n@data\n{rows}")
+    lab.write(
+        "forms.py",
+        """
+        from sklearn.naive_bayes import GaussianNB, MultinomialNB
+
+        class Sparse(MultinomialNB):
+            def fit(self, X, y):
+                assert X.nnz == len(y)
+                return super().fit(X, y)
+        """,
+    )
+    study = lab.fit('datasets = ["s.arff"]\n[[learners]]\nestimator = ["forms.py:Sparse", "forms.py:GaussianNB"]')
+    assert [fit.error for fit in study.fits if fit.error] == []
+    assert lab.accuracy(study) == 100
