@@ -1,6 +1,7 @@
 """The docs' examples run, their links lead somewhere, and the reference matches the schema."""
 
 import re
+import runpy
 import shlex
 import tomllib
 from pathlib import Path
@@ -32,6 +33,7 @@ def validate(text, folder):
         assert expand_learners(file) or file.experiment.emm
 
 
+@pytest.mark.slow
 @pages
 def test_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
@@ -41,7 +43,7 @@ def test_examples_run(page, tmp_path, monkeypatch, capsys):
             Path(file).write_text(text, encoding="utf-8")
         if language == "toml":
             validate(text, tmp_path)
-        elif language == "python":
+        elif language == "python" and not file:
             exec(compile(text, page.name, "exec"), namespace)
         elif language == "console":
             for line in re.findall(r"(?m)^\$ arff-runner (.*)", text):
@@ -75,3 +77,8 @@ def test_the_reference_has_every_key_and_default(heading, model):
         if default not in (None, [], {}):
             assert tomllib.loads(f"value = {rows[key].strip(' `')}")["value"] == default, key
     assert all(re.search(rf"`\[*{key}\]*`", page) for key in schema.Experiment.file_keys())
+
+
+def test_the_settings_page_is_what_the_declarations_say():
+    script = runpy.run_path(str(ROOT / "docs" / "write_settings.py"))
+    assert script["PAGE"].read_text("utf-8") == script["page"](), "run python docs/write_settings.py"

@@ -41,7 +41,9 @@ def test_train_fits_exactly_as_a_fold_would(lab):
     lab.arff("train.arff", X[:40], y[:40])
     lab.arff("test.arff", X[40:], y[40:])
     text = 'datasets = [{ name = "d", train = "train.arff", test = "test.arff" }]\n'
-    [fit] = lab.fit(text + '[[learners]]\nestimator = "sklearn.ensemble.ExtraTreesClassifier"\nparams.n_estimators = 3').fits
+    [fit] = lab.fit(
+        text + '[[learners]]\nestimator = "sklearn.ensemble.ExtraTreesClassifier"\nparams.n_estimators = 3'
+    ).fits
     lab.cli("train", lab.file, "--out", "m.model")
     found, _ = predictions(lab, "m.model", "test.arff", "--trust")
     assert found.probabilities.map(json.loads).tolist() == fit.predictions.probabilities.tolist()

@@ -95,10 +95,15 @@ def test_a_saved_model_is_data_and_answers_as_before(kind, task, tmp_path):
 )
 def test_any_small_table_gives_predictions_or_a_message(kind, task, seed, n_rows, cards, n_classes, gaps):
     random = np.random.default_rng(seed)
-    columns = [pd.Categorical(random.integers(c, size=n_rows), range(c)) if c else random.choice(4, n_rows) for c in cards]
+    columns = [
+        pd.Categorical(random.integers(c, size=n_rows), range(c)) if c else random.choice(4, n_rows) for c in cards
+    ]
     X = pd.DataFrame(dict(enumerate(columns))).mask(random.random((n_rows, len(cards))) < gaps)
     y = pd.Categorical(random.integers(n_classes, size=n_rows), range(n_classes))
-    y, weights = y if task == "classification" else y.codes * 1.5, random.choice([0.5, 1, 40] if seed % 2 else [1], n_rows)
+    y, weights = (
+        y if task == "classification" else y.codes * 1.5,
+        random.choice([0.5, 1, 40] if seed % 2 else [1], n_rows),
+    )
     try:
         model = estimator(kind, task).fit(X, y, weights)
     except runner.InputError:
