@@ -185,7 +185,7 @@ def write_options(scheme: Scheme) -> WekaOptions | None:
             written[option.weka] = [write_line(inner) for inner in (value if isinstance(value, list) else [value])]
             if None in written[option.weka]:
                 return None
-        elif value != default or option.weka in defaults:
+        elif value != default or defaults.get(option.weka):
             words = [word for word, meaning in option.words.items() if meaning == value]
             spell = option.write or (java_double if isinstance(value, float) else str)
             if words or value is not None:
