@@ -17,6 +17,7 @@ KINDS: dict[str, dict[str, str]] = {
         "chisqdn": "runner.learners.bayes.chisqdn:ChiSqDN",
         "multidn": "runner.learners.bayes.multidn:MultiDN",
         "weighted_multidn": "runner.learners.bayes.weighted_multidn:WeightedMultiDN",
+        "hybrid_multidn": "runner.learners.bayes.hybrid.learner:HybridMultiDN",
         # Trees
         "c45": "runner.learners.trees.c45:C45",
         "decision_stump": "runner.learners.trees.decision_stump:DecisionStump",

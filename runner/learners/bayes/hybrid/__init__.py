@@ -1,0 +1,1 @@
+"""The hybrid MultiDN: a dependency network per class over nominal and numeric attributes."""
