@@ -34,7 +34,7 @@ class HybridMultiDNModel(NetworkModel):
 
 
 class HybridMultiDN(Learner):
-    """A dependency network per class, with tables for nominal attributes, and tables and regressions for numeric ones."""
+    """A dependency network per class, with tables and regressions as local models."""
 
     kind = "hybrid_multidn"
     method = "a hybrid form of MultiDN (Gámez et al., 2008)"
