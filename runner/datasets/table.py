@@ -92,6 +92,10 @@ class Table:
             groups=None if self.groups is None else self.groups[rows],
         )
 
+    def with_weights(self, weights: np.ndarray) -> Self:
+        """The rows with weights that a learner or a filter has given them, which are no counts of rows."""
+        return replace(self, weights=weights, weights_are_counts=False)
+
     def without_classes(self) -> Self:
         """The rows as a model is shown them in a test."""
         return self.unlabelled(self.header, self.X, self.texts)

@@ -55,6 +55,19 @@ class BinEncoder(Encoder):
     fill: np.ndarray
     """The code that a missing value gets."""
 
+    @classmethod
+    def of(cls, cards: np.ndarray, cuts: list[np.ndarray]) -> "BinEncoder":
+        """The encoder with these cut points for each numeric attribute. A missing value gets -1."""
+        numeric, n_cuts = cards == 0, np.zeros(len(cards), np.int64)
+        n_cuts[numeric] = [len(points) for points in cuts]
+        return cls(
+            cards=np.where(numeric, n_cuts + 1, cards),
+            numeric=numeric,
+            cuts=np.concatenate([np.empty(0), *cuts]),
+            starts=np.concatenate([[0], np.cumsum(n_cuts)]),
+            fill=np.full(len(cards), -1, np.int32),
+        )
+
     def transform(self, X: np.ndarray) -> np.ndarray:
         _check_width(X, len(self.cards))
         arrays = (self.cards, self.numeric, self.cuts, self.starts, self.fill)
@@ -163,7 +176,7 @@ def fit_encoder(
         bins = _fit_bins(X, cards, y, weights, as_repeats)
         return replace(bins, fill=_modes(bins.transform(X), bins.cards, weights)) if view == "binned" else bins
     if view in ("numeric", "scaled"):
-        return _fit_numbers(X, cards, weights, scale=view == "scaled")
+        return fit_numbers(X, cards, weights, scale=view == "scaled")
     raise ValueError(f"unknown view {view!r}")
 
 
@@ -182,7 +195,7 @@ class DatasetBins:
         if not table.n_classes:
             raise InputError('fit_on = "dataset" makes MDL bins, which need a nominal class, and this one is numeric')
         table = table.dense('fit_on = "dataset"')
-        imputer = _fit_numbers(table.X, table.cards, table.weights, scale=False)
+        imputer = fit_numbers(table.X, table.cards, table.weights, scale=False)
         return cls(imputer, _fit_bins(imputer.impute(table.X), table.cards, table.y, table.weights))
 
     def apply(self, table: Table) -> Table:
@@ -209,20 +222,10 @@ def _fit_bins(
 ) -> BinEncoder:
     if not (labelled := y >= 0).all():
         X, y, weights = X[labelled], y[labelled], weights[labelled]
-    numeric = cards == 0
-    cuts = mdl_cuts(X, np.flatnonzero(numeric), y, weights, as_repeats=as_repeats)
-    n_cuts = np.zeros(len(cards), np.int64)
-    n_cuts[numeric] = [len(points) for points in cuts]
-    return BinEncoder(
-        cards=np.where(numeric, n_cuts + 1, cards),
-        numeric=numeric,
-        cuts=np.concatenate([np.empty(0), *cuts]),
-        starts=np.concatenate([[0], np.cumsum(n_cuts)]),
-        fill=np.full(len(cards), -1, np.int32),
-    )
+    return BinEncoder.of(cards, mdl_cuts(X, np.flatnonzero(cards == 0), y, weights, as_repeats=as_repeats))
 
 
-def _fit_numbers(X: np.ndarray, cards: np.ndarray, weights: np.ndarray, *, scale: bool) -> NumberEncoder:
+def fit_numbers(X: np.ndarray, cards: np.ndarray, weights: np.ndarray, *, scale: bool) -> NumberEncoder:
     if not weights.all():
         X, weights = X[weights > 0], weights[weights > 0]
     widths = _widths(cards)

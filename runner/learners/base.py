@@ -70,20 +70,12 @@ class Learner(Scheme):
 
     family = "learner"
     tasks: ClassVar[tuple[Task, ...]] = ("classification",)
-    handles: ClassVar[frozenset[str]] = frozenset({"weights"})
-    """Which of these it can use: row "weights", "sparse" rows and "text" columns."""
     gives_scores: ClassVar[bool] = False
     """Whether its models give decision scores, and so its estimator has ``decision_function``."""
-    seed_setting: ClassVar[str] = ""
-    """The setting that Weka's meta-learners overwrite with a seed of their own, if they do."""
 
     def view(self) -> View:
         """The form in which `learn` and `Model.apply` get the predictors."""
         return "raw"
-
-    def can_use(self, what: str) -> bool:
-        """Whether it handles "weights", "sparse" or "text". Override it where that depends on the settings."""
-        return what in self.handles
 
     def learn(self, table: Table, seed: int) -> "Model":
         """Fit a model to rows that all have a class, and are in this learner's view. Call `train`, not this.
@@ -166,6 +158,10 @@ class Model:
     def details(self) -> dict[str, Any]:
         """JSON values to store with a fit, such as the size of a tree."""
         return {}
+
+    def details_without_positions(self) -> dict[str, Any]:
+        """`details` without the blankets, for a model whose attributes are not the dataset's."""
+        return {key: value for key, value in self.details().items() if key != "blankets"}
 
     def graphs(self) -> list[Graph]:
         """The trees or networks to draw."""

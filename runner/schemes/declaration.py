@@ -4,13 +4,16 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, ClassVar, Literal, Self, get_args, get_origin
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, get_args, get_origin
 
 from pydantic import ConfigDict, Field
 
 from runner.digest import digest
 from runner.settings import Settings
 from runner.words import listing
+
+if TYPE_CHECKING:
+    from runner.resampling.java_random import JavaRandom
 
 WekaOptions = dict[str, list[str | None]]
 """Each option of a Weka line with its values: None for a flag, and a whole line for a nested scheme."""
@@ -87,6 +90,10 @@ class Scheme(Settings):
 
     "layout" is the class's position, the text columns and sparseness; the others are "names", "groups" and "positive".
     """
+    handles: ClassVar[frozenset[str]] = frozenset({"weights"})
+    """Which of these it can use: row "weights", "sparse" rows and "text" columns."""
+    seed_setting: ClassVar[str] = ""
+    """The setting that Weka's meta-learners overwrite with a seed of their own, if they do."""
     weka: ClassVar[str] = ""
     """Its default line, as Weka prints it. An option in it that no setting has is accepted only with that value.
 
@@ -141,6 +148,14 @@ class Scheme(Settings):
     def with_settings(self, **changes: Any) -> Self:
         """A copy with other settings, which are not checked."""
         return self.model_copy(update=changes)
+
+    def reseeded(self, random: "JavaRandom") -> Self:
+        """A copy with the generator's next number as its seed. A scheme without `seed_setting` draws none."""
+        return self.with_settings(**{self.seed_setting: random.next_int()}) if self.seed_setting else self
+
+    def can_use(self, what: str) -> bool:
+        """Whether it handles "weights", "sparse" or "text". Override it where that depends on the settings."""
+        return what in self.handles
 
     def applies(self, name: str) -> bool:
         """Whether a setting has any effect, given the other settings."""

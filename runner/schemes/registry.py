@@ -37,6 +37,19 @@ KINDS: dict[str, dict[str, str]] = {
         "mlp": "runner.learners.functions.mlp:MLP",
         "knn": "runner.learners.lazy.knn:KNN",
         # Learners that hold learners
+        "ada_boost": "runner.learners.meta.boosting:AdaBoostM1",
+        "filtered": "runner.learners.meta.filtered:FilteredClassifier",
+    },
+    "filter": {
+        "supervised_discretize": "runner.filters.discretize:SupervisedDiscretize",
+        "discretize": "runner.filters.discretize:Discretize",
+        "numeric_to_nominal": "runner.filters.discretize:NumericToNominal",
+        "normalize": "runner.filters.columns:Normalize",
+        "standardize": "runner.filters.columns:Standardize",
+        "replace_missing_values": "runner.filters.columns:ReplaceMissingValues",
+        "remove": "runner.filters.columns:Remove",
+        "multi_filter": "runner.filters.base:MultiFilter",
+        "all_filter": "runner.filters.base:AllFilter",
     },
 }
 """By family and kind, the module and the class."""

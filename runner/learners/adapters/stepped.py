@@ -32,7 +32,11 @@ class SelectedModel(HoldingModel):
         return f"{opening}\n\n{self.inner.describe()}"
 
     def details(self) -> dict[str, Any]:
-        return self.inner.details() if len(self.kept) == len(self.header.columns) else _without_positions(self.inner)
+        return (
+            self.inner.details()
+            if len(self.kept) == len(self.header.columns)
+            else self.inner.details_without_positions()
+        )
 
 
 @dataclass
@@ -48,7 +52,7 @@ class TransformedModel(HoldingModel):
         return "\n".join([*self.steps.lines, "", self.inner.describe()])
 
     def details(self) -> dict[str, Any]:
-        return _without_positions(self.inner)
+        return self.inner.details_without_positions()
 
 
 class Stepped(WithSteps):
@@ -139,8 +143,3 @@ def _encode(X: Any, header: Header) -> Any:
     if not hasattr(X, "tocsr"):
         return encode_frame(pd.DataFrame(X), header.values)[0]
     return csr_array(X, dtype=np.float64).sorted_indices()
-
-
-def _without_positions(model: Model) -> dict[str, Any]:
-    """A model's details without the blankets, which would point at attributes that the steps have replaced."""
-    return {key: value for key, value in model.details().items() if key != "blankets"}
