@@ -1,5 +1,6 @@
 """Views: the predictors binned, imputed, one-hot or scaled, as learned from training rows and applied to any rows."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
@@ -7,9 +8,10 @@ import numpy as np
 
 from runner.cores import cpu_seconds
 from runner.datasets.header import Header, predictor
-from runner.datasets.table import Table
+from runner.datasets.table import MOST_DENSE_CELLS, Table
 from runner.errors import InputError
 from runner.filters.binning import bin_labels, mdl_cuts
+from runner.filters.cells import Cells, cells_of, column_at
 from runner.kernels import kernel
 
 VERSION = 1
@@ -24,6 +26,9 @@ View = Literal["raw", "binned", "binned_missing", "numeric", "scaled"]
 - ``numeric``: float64. The mean or mode for missing values; then one 0/1 column for a two-valued attribute, and one
   column per declared value for any other nominal one.
 - ``scaled``: ``numeric``, with the training range of each column mapped to [0, 1].
+
+Sparse rows stay sparse in ``raw``, ``numeric`` and ``scaled``. If they are too many to be made dense, ``scaled`` only
+divides a column with negative values by its range, so that its zeros remain.
 """
 
 
@@ -97,19 +102,37 @@ class NumberEncoder(Encoder):
         """The attributes as they are, but for missing values."""
         return np.where(np.isnan(X), self.fill, X)
 
-    def transform(self, X: np.ndarray) -> np.ndarray:
+    def transform(self, X: Any) -> Any:
         _check_width(X, len(self.input_cards))
-        result = self.impute(_dense(X))
-        if (infinite := np.isinf(result)).any():
-            result = np.where(infinite, np.clip(result, self.lowest, self.highest), result)
-        result = _one_hot(result, self.input_cards)
+        if isinstance(X, np.ndarray):
+            return self._scale(_one_hot(self._finite(_dense(X), ...), self.input_cards), ...)
+        from scipy.sparse import csr_array
+
+        spread, starts = _layout(self.input_cards)
+        X = _with_stored_zeros(X, spread | (self._scale(np.zeros(len(starts)), starts) != 0))
+        values, is_code = self._finite(X.data, X.indices), spread[X.indices]
+        columns = starts[X.indices] + np.where(is_code, values, 0).astype(np.int64)
+        values = self._scale(np.where(is_code, 1.0, values), columns)
+        result = csr_array((values, columns.astype(X.indices.dtype), X.indptr.copy()), (X.shape[0], len(self.cards)))
+        result.eliminate_zeros()
+        return result
+
+    def _finite(self, values: np.ndarray, attributes: Any) -> np.ndarray:
+        """A copy without missing or infinite values. ``attributes`` gives each value's, or is ``...`` for rows."""
+        values = np.where(np.isnan(values), self.fill[attributes], values)
+        if (infinite := np.isinf(values)).any():
+            return np.where(infinite, np.clip(values, self.lowest[attributes], self.highest[attributes]), values)
+        return values
+
+    def _scale(self, values: np.ndarray, columns: Any) -> np.ndarray:
+        """Scale in place. ``columns`` gives each value's output column, or is ``...`` for whole rows."""
         if self.ranges is not None:
             low, high = self.ranges[0] / 2, self.ranges[1] / 2  # in halves, no difference overflows
-            result /= 2
-            result -= low
-            result /= np.where(high > low, high - low, 1)
-            result[:, high == low] = 0
-        return result
+            values /= 2
+            values -= low[columns]
+            values /= np.where(high > low, high - low, 1)[columns]
+            values[..., (high == low)[columns]] = 0
+        return values
 
     @property
     def sources(self) -> np.ndarray:
@@ -153,7 +176,7 @@ def prepare(table: Table, view: View, dense_for: str | None = None) -> Prepared:
 
 def fit_encoder(
     view: View,
-    X: np.ndarray,
+    X: Any,
     cards: np.ndarray,
     y: np.ndarray,
     n_classes: int,
@@ -171,8 +194,9 @@ def fit_encoder(
     _check_width(X, len(cards))
     if view == "raw":
         return Encoder(cards)
-    X, weights = _dense(X), np.require(weights, np.float64, ["C", "W"])
+    weights = np.require(weights, np.float64, ["C", "W"])
     if view in ("binned", "binned_missing"):
+        X = _dense(X)
         bins = _fit_bins(X, cards, y, weights, as_repeats)
         return replace(bins, fill=_modes(bins.transform(X), bins.cards, weights)) if view == "binned" else bins
     if view in ("numeric", "scaled"):
@@ -225,37 +249,82 @@ def _fit_bins(
     return BinEncoder.of(cards, mdl_cuts(X, np.flatnonzero(cards == 0), y, weights, as_repeats=as_repeats))
 
 
-def fit_numbers(X: np.ndarray, cards: np.ndarray, weights: np.ndarray, *, scale: bool) -> NumberEncoder:
+def fit_numbers(X: Any, cards: np.ndarray, weights: np.ndarray, *, scale: bool) -> NumberEncoder:
     if not weights.all():
         X, weights = X[weights > 0], weights[weights > 0]
-    widths = _widths(cards)
-    fill, lowest, highest = np.zeros((3, len(cards)))
-    low, high = np.zeros((2, widths.sum()))
-    for j, (card, end) in enumerate(zip(cards, np.cumsum(widths), strict=True)):
-        known = np.isfinite(X[:, j])
-        column, column_weights = X[:, j][known], weights[known]
-        if not len(column):
-            continue
-        lowest[j], highest[j] = low[end - 1], high[end - 1] = column.min(), column.max()
-        if card == 0:
-            fill[j] = _mean(column, column_weights, lowest[j], highest[j])
-            continue
-        counts = np.bincount(column.astype(np.int64), column_weights, minlength=card)
-        fill[j] = counts.argmax()
-        if card != 2:
-            high[end - card : end] = counts > 0
-            low[end - card : end] = (counts > 0) & (lowest[j] == highest[j])
-    ranges = (low, high) if scale else None
-    return NumberEncoder(np.zeros(len(low), np.int64), cards, fill, lowest, highest, ranges)
+    offsets, sums = np.cumsum(cards) - cards, np.zeros((4, len(cards)))
+    summary, counts = np.zeros((3, len(cards))), np.zeros(cards.sum())
+    _summarise(cells_of(X), np.require(weights, requirements="CW"), cards, offsets, sums, counts, summary)
+    fill, lowest, highest = summary
+
+    sources = np.repeat(np.arange(len(cards)), _widths(cards))
+    ranges = None
+    if scale:
+        low, high, spread = lowest[sources], highest[sources], _layout(cards)[0]
+        high[spread[sources]] = counts[np.repeat(spread, cards)] > 0
+        low = np.where(spread[sources], high * (lowest == highest)[sources], low)
+        if not isinstance(X, np.ndarray) and X.shape[0] * X.shape[1] > MOST_DENSE_CELLS:
+            low, high = np.maximum(low, 0), high - np.minimum(low, 0)
+        ranges = low, high
+    return NumberEncoder(np.zeros(len(sources), np.int64), cards, fill, lowest, highest, ranges)
 
 
-def _mean(column: np.ndarray, weights: np.ndarray, lowest: float, highest: float) -> float:
-    """The weighted mean, summed in row order as in Weka: whether it equals a value of the column decides a cut."""
-    with np.errstate(over="ignore", invalid="ignore"):
-        mean = np.cumsum(column * weights)[-1] / np.cumsum(weights)[-1]
-    if not np.isfinite(mean):
-        mean = np.sum(column * (weights / weights.sum()))
-    return min(max(mean, lowest), highest)  # rounding must not give a constant column a second value
+@kernel(error_model="numpy", _nrt=False)
+def _summarise(
+    cells: Cells,
+    weights: np.ndarray,
+    cards: np.ndarray,
+    offsets: np.ndarray,
+    sums: np.ndarray,
+    counts: np.ndarray,
+    summary: np.ndarray,
+) -> None:
+    """Fill ``summary`` with each attribute's mean or mode, least and greatest finite value, and ``counts`` by label.
+
+    Sums run in row order as in Weka, because whether a mean equals one of the values decides a cut.
+    """
+    fill, lowest, highest = summary[0], summary[1], summary[2]
+    stored, known, weighted, shrunk = sums[0], sums[1], sums[2], sums[3]
+    total = 0.0
+    for row in range(len(weights)):
+        total += weights[row]
+    for row in range(len(weights)):
+        weight, share = weights[row], weights[row] / total
+        for at in range(cells.starts[row], cells.starts[row + 1]):
+            j, value = column_at(cells, row, at), cells.values[at]
+            stored[j] += weight
+            if math.isfinite(value):
+                lowest[j] = min(lowest[j], value) if known[j] else value
+                highest[j] = max(highest[j], value) if known[j] else value
+                known[j] += weight
+                weighted[j] += value * weight
+                shrunk[j] += value * share  # for where the other sum overflows
+                if 0 <= value < cards[j]:
+                    counts[offsets[j] + int(value)] += weight
+    for j in range(len(cards)):
+        if stored[j] < total:  # Sparse rows leave out their zeros.
+            lowest[j], highest[j] = min(lowest[j], 0.0), max(highest[j], 0.0)
+            known[j] = total - (stored[j] - known[j])
+            if cards[j]:
+                counts[offsets[j]] += total - stored[j]
+        for code in range(cards[j]):
+            if counts[offsets[j] + code] > counts[offsets[j] + int(fill[j])]:
+                fill[j] = code
+        if known[j] and not cards[j]:
+            mean = weighted[j] / known[j] if math.isfinite(weighted[j]) else shrunk[j] * (total / known[j])
+            fill[j] = min(max(mean, lowest[j]), highest[j])  # rounding must not give a constant column a second value
+
+
+def _with_stored_zeros(X: Any, wanted: np.ndarray) -> Any:
+    """Sparse rows in which the wanted columns have a stored cell in every row."""
+    from scipy.sparse import coo_array
+
+    if not wanted.any():
+        return X
+    old, columns = X.tocoo(), np.flatnonzero(wanted).astype(X.indices.dtype)
+    rows = np.append(old.row, np.arange(X.shape[0], dtype=old.row.dtype).repeat(len(columns)))
+    values = np.append(old.data, np.zeros(len(rows) - old.nnz))
+    return coo_array((values, (rows, np.append(old.col, np.tile(columns, X.shape[0])))), X.shape).tocsr()
 
 
 def _widths(cards: np.ndarray) -> np.ndarray:
@@ -263,13 +332,17 @@ def _widths(cards: np.ndarray) -> np.ndarray:
     return np.where(cards > 2, cards, 1)
 
 
+def _layout(cards: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each attribute gets a 0/1 column per value, and its first column."""
+    widths = _widths(cards)
+    return (cards > 2) | (cards == 1), np.cumsum(widths) - widths
+
+
 def _one_hot(X: np.ndarray, cards: np.ndarray) -> np.ndarray:
-    spread = (cards > 2) | (cards == 1)
+    spread, starts = _layout(cards)
     if not spread.any():
         return X
-    widths = _widths(cards)
-    starts = np.cumsum(widths) - widths
-    result = np.zeros((len(X), widths.sum()))
+    result = np.zeros((len(X), _widths(cards).sum()))
     result[:, starts[~spread]] = X[:, ~spread]
     np.put_along_axis(result, starts[spread] + X[:, spread].astype(np.int64), 1.0, axis=1)
     return result

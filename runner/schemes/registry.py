@@ -11,6 +11,7 @@ KINDS: dict[str, dict[str, str]] = {
         # Bayes
         "naive_bayes": "runner.learners.bayes.naive_bayes:NaiveBayes",
         "naive_bayes_multinomial": "runner.learners.bayes.multinomial:NaiveBayesMultinomial",
+        "bayes_net": "runner.learners.bayes.augmented_bayes:BayesNet",
         "tan": "runner.learners.bayes.augmented_bayes:TAN",
         "kdb": "runner.learners.bayes.augmented_bayes:KDB",
         "multibn": "runner.learners.bayes.multibn:MultiBN",

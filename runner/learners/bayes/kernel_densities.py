@@ -1,6 +1,7 @@
 """Kernel density estimates of numeric attributes within each class (John and Langley, 1995), with Weka's numbers."""
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +34,7 @@ def fit_densities(steps: np.ndarray, y: np.ndarray, n_classes: int, weights: np.
     rows = rows[y[rows].argsort(kind="stable")]
     bounds = np.searchsorted(y[rows], np.arange(n_classes + 1))
     steps, order = np.ascontiguousarray(steps[:, rows]), np.empty((len(steps), len(rows)), np.int64)
-    for first, end in zip(bounds[:-1], bounds[1:], strict=True):
+    for first, end in pairwise(bounds):
         order[:, first:end] = first + steps[:, first:end].argsort(axis=1)
     starts, (totals, deviations) = np.zeros(len(steps) * n_classes + 1, np.int64), np.zeros((2, len(steps), n_classes))
     centres, sums = np.empty((2, steps.size))
@@ -62,7 +63,7 @@ def _gather(steps: np.ndarray, order: np.ndarray, bounds: np.ndarray, weights: n
 
 @kernel(error_model="numpy")
 def add_log_likelihoods(densities: Densities, precisions: np.ndarray, steps: np.ndarray, scores: np.ndarray) -> None:
-    """Add to ``scores``, rows × classes. A kernel's mass depends only on its distance, and is computed once for each."""
+    """Add to ``scores``, rows × classes. A kernel's mass is computed only once for each distance."""
     starts, centres, weights, totals, deviations = densities
     n_rows, n_classes = scores.shape
     reach = min(64 * n_rows, 1 << 16)

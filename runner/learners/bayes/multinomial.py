@@ -7,6 +7,7 @@ import numpy as np
 
 from runner.datasets.table import Table
 from runner.errors import InputError
+from runner.filters.cells import Cells, cells_of, column_at
 from runner.kernels import kernel
 from runner.learners.base import Learner, Model, Output
 from runner.learners.rules.zero_r import class_prior
@@ -66,11 +67,8 @@ class NaiveBayesMultinomial(Learner):
 
     def learn(self, table: Table, seed: int) -> MultinomialModel:
         self.check(table)
-        X, counts = table.X, np.ones((table.X.shape[1], table.n_classes))
-        if table.is_sparse:
-            _add_sparse_rows(X.indptr, X.indices, X.data, table.y, table.weights, counts)
-        else:
-            counts += X.T @ (table.weights[:, None] * (table.y[:, None] == np.arange(table.n_classes)))
+        counts = np.ones((table.X.shape[1], table.n_classes))
+        _add_rows(cells_of(table.X), table.y, table.weights, counts)
         log_shares = np.log(counts / counts.sum(axis=0))
         return MultinomialModel(class_prior(table.y, table.n_classes, table.weights), log_shares)
 
@@ -85,9 +83,7 @@ def _check_counts(X: Any, names: tuple[str, ...]) -> None:
 
 
 @kernel(_nrt=False)
-def _add_sparse_rows(
-    starts: np.ndarray, words: np.ndarray, values: np.ndarray, y: np.ndarray, weights: np.ndarray, counts: np.ndarray
-) -> None:
+def _add_rows(cells: Cells, y: np.ndarray, weights: np.ndarray, counts: np.ndarray) -> None:
     for row in range(len(y)):
-        for at in range(starts[row], starts[row + 1]):
-            counts[words[at], y[row]] += weights[row] * values[at]
+        for at in range(cells.starts[row], cells.starts[row + 1]):
+            counts[column_at(cells, row, at), y[row]] += weights[row] * cells.values[at]

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from runner.datasets.table import Table
+from runner.errors import InputError
 from runner.filters.views import View
 from runner.kernels import kernel
 from runner.learners.base import VALUES_ONLY, Learner, Model, Output
+from runner.learners.bayes.kernel_densities import FLOOR, Densities, add_log_likelihoods, fit_densities, normal_mass
 from runner.learners.rules.zero_r import class_prior
-from runner.schemes.declaration import option
+from runner.schemes.declaration import Scheme, WekaOptions, option
+from runner.schemes.lines import bind_options
 
-_FLOOR = 1e-75
+_LEAST_KERNEL_PRECISION = 1e-6
 _DEFAULT_PRECISION = 0.01
 
 
@@ -27,11 +30,19 @@ class NaiveBayesModel(Model):
     shares: np.ndarray
     means: np.ndarray
     deviations: np.ndarray
+    densities: Densities | None = None
+    """The numeric attributes' kernels, where they take the place of the normal distributions."""
     by_class = ("prior",)
 
     def apply(self, X: np.ndarray) -> Output:
-        X = _finite(_as_floats(X), self.lowest, self.highest)
-        joint = _multiply(X, self.prior, self.offsets, self.precisions, self.shares, self.means, self.deviations)
+        X, numeric = _finite(_as_floats(X), self.lowest, self.highest), self.precisions > 0
+        plain = X if self.densities is None else np.where(numeric, np.nan, X)
+        joint = _multiply(plain, self.prior, self.offsets, self.precisions, self.shares, self.means, self.deviations)
+        if self.densities is not None:
+            with np.errstate(divide="ignore"):
+                scores = np.log(joint)
+            add_log_likelihoods(self.densities, self.precisions[numeric], _steps(X, self.precisions), scores)
+            joint = np.exp(scores - scores.max(axis=1, keepdims=True))
         return Output(joint / joint.sum(axis=1, keepdims=True))
 
     def describe(self) -> str:
@@ -43,6 +54,9 @@ class NaiveBayesModel(Model):
             rows += [[f"{column.name} = {value}", *share] for value, share in zip(column.values, shares, strict=True)]
             if not column.values:
                 rows += [[f"{column.name}: mean", *self.means[:, j]], [f"{column.name}: sd", *self.deviations[:, j]]]
+            if not column.values and self.densities is not None:
+                deviations = self.densities.deviations[np.count_nonzero(self.precisions[:j])]
+                rows.append([f"{column.name}: sd of a kernel", *deviations * self.precisions[j]])
         return tabulate(rows, ["", *self.header.classes], floatfmt=".4f")
 
 
@@ -50,6 +64,7 @@ class NaiveBayes(Learner):
     """Attributes are independent given the class. Missing values are skipped, and every count starts at 1.
 
     A numeric attribute is normal within each class, at a precision that is the mean gap between its distinct values.
+    With ``kernel_density``, it has a normal kernel at each of those values instead (John and Langley, 1995).
 
     >>> from runner import NaiveBayes
     >>> NaiveBayes().fit([[1.0], [1.2], [3.0], [3.3]], ["low", "low", "high", "high"]).predict([[2.9]]).tolist()
@@ -63,6 +78,15 @@ class NaiveBayes(Learner):
     depends_on = VALUES_ONLY
 
     discretize: bool = option(False, "-D", "Give numeric attributes MDL bins.")
+    kernel_density: bool = option(
+        False, "-K", "Estimate numeric attributes' densities with kernels.", when={"discretize": False}
+    )
+
+    @classmethod
+    def from_weka(cls, options: WekaOptions) -> Scheme:
+        if "-K" in options and "-D" in options:
+            raise InputError("NaiveBayes -K and -D exclude each other")
+        return bind_options(cls, options)
 
     def view(self) -> View:
         return "binned_missing" if self.discretize else "raw"
@@ -75,9 +99,19 @@ class NaiveBayes(Learner):
         ranges = np.zeros((3, len(cards)))
         ranges[:, cards == 0] = _ranges(numeric)
         precisions, lowest, highest = ranges
-        estimates = _estimate(_finite(X, lowest, highest), table.y, table.weights, table.n_classes, offsets, precisions)
+        X, densities = _finite(X, lowest, highest), None
+        if self.kernel_density and len(numeric):
+            precisions[cards == 0] = np.maximum(precisions[cards == 0], _LEAST_KERNEL_PRECISION)
+            densities = fit_densities(_steps(X, precisions), table.y, table.n_classes, table.weights)
+        shares, means, deviations = _estimate(X, table.y, table.weights, table.n_classes, offsets, precisions)
         prior = class_prior(table.y, table.n_classes, table.weights)
-        return NaiveBayesModel(prior, offsets, precisions, lowest, highest, *estimates)
+        return NaiveBayesModel(prior, offsets, precisions, lowest, highest, shares, means, deviations, densities)
+
+
+def _steps(X: np.ndarray, precisions: np.ndarray) -> np.ndarray:
+    """Numeric attributes × rows, in whole multiples of each attribute's precision."""
+    with np.errstate(over="ignore"):
+        return np.rint(X.T[precisions > 0] / precisions[precisions > 0, None], order="C")
 
 
 def _as_floats(X: np.ndarray) -> np.ndarray:
@@ -144,12 +178,6 @@ def _estimate(
     return shares, means, deviations
 
 
-@kernel
-def _normal_below(z: float) -> float:
-    tail = 0.5 * math.erfc(abs(z) * math.sqrt(0.5))
-    return 1 - tail if z > 0 else tail
-
-
 @kernel(error_model="numpy")
 def _multiply(
     X: np.ndarray,
@@ -173,13 +201,12 @@ def _multiply(
             for c in range(len(prior)):
                 if precision > 0:
                     distance = np.rint(value / precision) * precision - means[c, j]
-                    upper = _normal_below((distance + precision / 2) / deviations[c, j])
-                    likelihood = (upper - _normal_below((distance - precision / 2) / deviations[c, j])) / precision
+                    likelihood = normal_mass(distance, precision, deviations[c, j]) / precision
                 else:
                     likelihood = shares[c, offsets[j] + int(value)]
-                joint[row, c] *= likelihood if likelihood > _FLOOR else _FLOOR
+                joint[row, c] *= likelihood if likelihood > FLOOR else FLOOR
                 greatest = max(greatest, joint[row, c])
-            if not _FLOOR <= greatest <= 1 / _FLOOR:
+            if not FLOOR <= greatest <= 1 / FLOOR:
                 for c in range(len(prior)):
-                    joint[row, c] *= 1 / _FLOOR if greatest < 1 else _FLOOR
+                    joint[row, c] *= 1 / FLOOR if greatest < 1 else FLOOR
     return joint

@@ -6,11 +6,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from runner.datasets.table import Table
+from runner.datasets.table import MOST_DENSE_CELLS, Table
 from runner.errors import InputError
+from runner.filters.cells import cells_of
 from runner.filters.views import View
 from runner.learners.base import VALUES_ONLY, Learner, Model, Output
-from runner.learners.functions.svm_dual import products, solve
+from runner.learners.functions.svm_dual import products, solve, solve_by_rows
 from runner.resampling.java_random import JavaRandom
 from runner.schemes.declaration import Scheme, WekaOptions, option
 from runner.schemes.lines import bind_options, read_part, write_line, write_options
@@ -36,12 +37,12 @@ class SVMModel(Model):
     def pairs(self) -> np.ndarray:
         return np.array(list(combinations(np.flatnonzero(self.present), 2)), np.int64).reshape(-1, 2)
 
-    def apply(self, X: np.ndarray) -> Output:
+    def apply(self, X: Any) -> Output:
         n_classes, pairs = len(self.present), self.pairs
-        wins, margins = np.zeros((2, len(X), n_classes))
+        wins, margins = np.zeros((2, X.shape[0], n_classes))
         first, second = (_one_class_each(classes, n_classes) for classes in pairs.T)
         block = max(16, BLOCK_CELLS // max(1, len(pairs), 0 if self.support is None else self.n_support))
-        for start in range(0, len(X), block):
+        for start in range(0, X.shape[0], block):
             rows = slice(start, start + block)
             outputs = self._margins(X[rows])
             wins[rows] = (second @ (outputs > 0) + first @ (outputs <= 0)).T
@@ -53,10 +54,10 @@ class SVMModel(Model):
         scores = margins if n_classes == 2 else wins + margins / (3 * (1 + np.abs(margins)))
         return Output(votes / votes.sum(axis=1, keepdims=True), scores - ~self.present)
 
-    def _margins(self, X: np.ndarray) -> np.ndarray:
+    def _margins(self, X: Any) -> np.ndarray:
         """Machines × rows."""
         if self.support is None:
-            return (products(np.require(X, requirements=["C", "W"]), self.coef.T.copy()) + self.intercept).T
+            return (products(cells_of(X), self.coef.T.copy()) + self.intercept).T
         from scipy.spatial.distance import cdist
 
         if self.learner.kernel == "rbf":
@@ -101,8 +102,8 @@ class SVM(Learner):
 
     As in Weka's SMO, the data is imputed, one-hot and scaled to [0, 1], and the probabilities are shares of the votes.
     They are not calibrated, so rank rows by ``decision_function``. A class without training rows loses to every other.
-    Linear machines are solved by SMO's own algorithm, and the others by libsvm. A fitted estimator has ``n_support_``
-    and, if linear, ``coef_`` and ``intercept_``.
+    Linear machines are solved by SMO's own algorithm or, on sparse data too large to be made dense, by coordinate
+    descent; the others by libsvm. A fitted estimator has ``n_support_`` and, if linear, ``coef_`` and ``intercept_``.
 
     >>> from runner import SVM
     >>> machine = SVM(c=100).fit([[0], [1], [3], [4]], list("aabb"))
@@ -139,6 +140,9 @@ class SVM(Learner):
         kernels = {"linear": PolyKernel(), "poly": PolyKernel(degree=self.degree), "rbf": RBFKernel(gamma=self.gamma)}
         return (write_options(self) or {}) | {"-K": [write_line(kernels[self.kernel])]}
 
+    def can_use(self, what: str) -> bool:
+        return self.kernel == "linear" if what == "sparse" else super().can_use(what)
+
     def view(self) -> View:
         return "scaled"
 
@@ -170,14 +174,16 @@ class SVM(Learner):
         return SVMModel(present, sign * coef.tocsr(), sign * fitted.intercept_, int(ends[-1]), fitted.support_vectors_)
 
 
-def _fit_linear(X: np.ndarray, y: np.ndarray, costs: np.ndarray, present: np.ndarray) -> SVMModel:
+def _fit_linear(X: Any, y: np.ndarray, costs: np.ndarray, present: np.ndarray) -> SVMModel:
+    is_large = not isinstance(X, np.ndarray) and X.shape[0] * X.shape[1] > MOST_DENSE_CELLS
+    solver = solve_by_rows if is_large else solve
     members = [np.flatnonzero(y == label) for label in range(len(present))]
     normals, biases, supporting = [], [], np.zeros(len(y), bool)
     random = JavaRandom(1)  # SMO's default seed; a pair with an absent class draws from it too
     for first, second in combinations(range(len(present)), 2):
         rows = random.shuffled(np.concatenate([members[first], members[second]]))
         if present[first] and present[second]:
-            machine = solve(X[rows], np.where(y[rows] == second, 1.0, -1.0), costs[rows])
+            machine = solver(X[rows], np.where(y[rows] == second, 1.0, -1.0), costs[rows])
             normals.append(machine.normal)
             biases.append(machine.bias)
             supporting[rows[machine.multipliers > 0]] = True

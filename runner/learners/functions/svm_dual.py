@@ -9,11 +9,13 @@ between 0 and its cost. The optimum is reached when no row whose signed multipli
 whose signed multiplier can rise.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from runner.kernels import kernel
+from runner.filters.cells import Cells, cells_of, column_at
+from runner.kernels import inner, kernel
+from runner.resampling.java_random import JavaRandom
 
 TOLERANCE = 1e-3
 """How far an error may be on the wrong side of the threshold at the end (SMO's ``-L``)."""
@@ -33,10 +35,12 @@ class _Rows(NamedTuple):
     """The training rows, whole and as their non-zero cells, which for row i are ``starts[i]:starts[i + 1]``."""
 
     X: np.ndarray
+    """Has no columns where the rows are mostly zeros. ``by_column`` then takes its place, and is otherwise empty."""
     starts: np.ndarray
     columns: np.ndarray
     values: np.ndarray
     squares: np.ndarray
+    by_column: Cells
 
 
 class _Free(NamedTuple):
@@ -51,26 +55,84 @@ class _Free(NamedTuple):
     X: np.ndarray
     """Columns × slots."""
     products: np.ndarray
-    """Scratch space of 2 × slots."""
+    """Scratch space of 2 × slots, and one more for slot -1."""
 
 
-def solve(X: np.ndarray, signs: np.ndarray, costs: np.ndarray) -> Machine:
-    """``signs`` has both -1 and 1, and ``costs`` are positive. Rows are examined in their order."""
+def solve(X: Any, signs: np.ndarray, costs: np.ndarray) -> Machine:
+    """``signs`` has both -1 and 1, and ``costs`` are positive. Rows are examined in their order.
+
+    Dense and sparse rows give the same machine, to the last bit.
+    """
     n_rows, n_columns = X.shape
+    cells, by_column = _non_zero_cells(cells_of(X)), cells_of(np.empty((0, 0)))
+    if not isinstance(X, np.ndarray):
+        if 10 * X.nnz < n_rows * n_columns:
+            X, by_column = np.empty((n_rows, 0)), cells_of(X.T.tocsr())
+        else:
+            X = X.toarray()
     rows, since = np.zeros((2, n_rows), np.int64)
-    free = _Free(np.full(n_rows, -1), rows, since, np.empty(n_rows), np.empty(X.T.shape), np.empty((2, n_rows)))
+    free = _Free(np.full(n_rows, -1), rows, since, np.empty(n_rows), np.empty(X.T.shape), np.zeros((2, n_rows + 1)))
     normal, multipliers = np.zeros(n_columns), np.zeros(n_rows)
-    bias = _optimise(_Rows(X, *_non_zero_cells(X)), signs, costs, free, normal, multipliers)
+    bias = _optimise(_Rows(X, *cells, by_column), signs, costs, free, normal, multipliers)
     return Machine(normal, bias, multipliers)
 
 
+def solve_by_rows(X: Any, signs: np.ndarray, costs: np.ndarray) -> Machine:
+    """The optimum of `solve`, within its tolerance, by steps that each cost no more than one sparse row has cells.
+
+    This is dual coordinate descent (Hsieh et al., 2008). The bias is the Lagrange multiplier of the constraint that the
+    signed multipliers sum to 0, and is found by the method of multipliers, so it is not penalised.
+    """
+    data = _Rows(np.empty((0, 0)), *_non_zero_cells(cells_of(X)), cells_of(np.empty((0, 0))))
+    normal, multipliers, random = np.zeros(X.shape[1]), np.zeros(len(signs)), JavaRandom(1)
+    penalty, bias = 0.1 * data.squares.mean() or 1.0, 0.0
+    everyone = active = np.arange(len(signs))
+    while True:
+        violations = np.empty(len(active := random.shuffled(active)))
+        bias, balance = _descend(data, active, signs, costs, penalty, bias, normal, multipliers, violations)
+        worst = max(violations.max(initial=0), abs(balance) * max(penalty, 1))
+        if worst <= TOLERANCE and len(active) == len(everyone):
+            return Machine(normal, bias, multipliers)
+        # Rows that rest firmly on a bound are left alone until the others have settled.
+        active = everyone if worst <= TOLERANCE or (violations < -worst).all() else active[violations >= -worst]
+
+
+@kernel(error_model="numpy", _nrt=False)
+def _descend(
+    data: _Rows,
+    rows: np.ndarray,
+    signs: np.ndarray,
+    costs: np.ndarray,
+    penalty: float,
+    bias: float,
+    normal: np.ndarray,
+    alphas: np.ndarray,
+    violations: np.ndarray,
+) -> tuple[float, float]:
+    """Optimise each row's multiplier in turn, noting how far it was from optimal. Returns the bias and the balance."""
+    balance = 0.0
+    for row in range(len(signs)):
+        balance += signs[row] * alphas[row]
+    for turn in range(len(rows)):
+        row = rows[turn]
+        slope = signs[row] * (_dot(data, row, normal) + bias + penalty * balance) - 1
+        violations[turn] = -slope if alphas[row] == 0 else slope if alphas[row] == costs[row] else abs(slope)
+        alpha = min(max(alphas[row] - slope / (data.squares[row] + penalty), 0.0), costs[row])
+        change, alphas[row] = signs[row] * (alpha - alphas[row]), alpha
+        if change:
+            balance += change
+            for at in range(data.starts[row], data.starts[row + 1]):
+                normal[data.columns[at]] += change * data.values[at]
+    return bias + penalty * balance, balance
+
+
 @kernel
-def products(X: np.ndarray, normals: np.ndarray) -> np.ndarray:
+def products(cells: Cells, normals: np.ndarray) -> np.ndarray:
     """``X @ normals``, with the same rounding on every processor."""
-    result = np.zeros((len(X), normals.shape[1]))
-    for row in range(len(X)):
-        for column in range(X.shape[1]):
-            value = X[row, column]
+    result = np.zeros((len(cells.starts) - 1, normals.shape[1]))
+    for row in range(len(result)):
+        for at in range(cells.starts[row], cells.starts[row + 1]):
+            column, value = column_at(cells, row, at), cells.values[at]
             if value != 0:
                 for machine in range(normals.shape[1]):
                     result[row, machine] += value * normals[column, machine]
@@ -78,18 +140,18 @@ def products(X: np.ndarray, normals: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _non_zero_cells(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    starts, squares = np.zeros(len(X) + 1, np.uint64), np.zeros(len(X))
-    columns, values = np.empty(X.size, np.uint32), np.empty(X.size)
-    at = 0
-    for row in range(len(X)):
-        for column in range(X.shape[1]):
-            value = X[row, column]
+def _non_zero_cells(cells: Cells) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    starts, squares = np.zeros(len(cells.starts), np.uint64), np.zeros(len(cells.starts) - 1)
+    columns, values = np.empty(len(cells.values), np.uint32), np.empty(len(cells.values))
+    end = 0
+    for row in range(len(squares)):
+        for at in range(cells.starts[row], cells.starts[row + 1]):
+            value = cells.values[at]
             if value != 0:
-                columns[at], values[at] = column, value
+                columns[end], values[end] = column_at(cells, row, at), value
                 squares[row] += value * value
-                at += 1
-        starts[row + 1] = at
+                end += 1
+        starts[row + 1] = end
     return starts, columns, values, squares
 
 
@@ -123,7 +185,7 @@ def _optimise(
             rise, fall = b_low - error2 if can_rise else 0.0, error2 - b_up if can_fall else 0.0
             one, error1 = (low, b_low) if rise > fall else (up, b_up)
             if max(rise, fall) > 2 * TOLERANCE and one != two:
-                k11, k12, k22 = data.squares[one], _dot(data, two, data.X[one]), data.squares[two]
+                k11, k12, k22 = data.squares[one], _product(data, one, two), data.squares[two]
                 slope, curvature = signs[two] * (error1 - error2), 2 * k12 - k11 - k22
                 alpha1, alpha2 = _best_pair(
                     alphas[one], alphas[two], costs[one], costs[two], signs[one] * signs[two], slope, curvature
@@ -161,6 +223,19 @@ def _dot(data: _Rows, row: int, vector: np.ndarray) -> float:
     return total
 
 
+@inner
+def _product(data: _Rows, one: int, two: int) -> float:
+    if data.X.shape[1]:
+        return _dot(data, two, data.X[one])
+    total, i, j = 0.0, np.int64(data.starts[one]), np.int64(data.starts[two])
+    while i < data.starts[one + 1] and j < data.starts[two + 1]:
+        left, right = data.columns[i], data.columns[j]
+        if left == right:
+            total += data.values[i] * data.values[j]
+        i, j = i + (left <= right), j + (right <= left)
+    return total
+
+
 @kernel(error_model="numpy")
 def _best_pair(
     alpha1: float, alpha2: float, cost1: float, cost2: float, sign: float, slope: float, curvature: float
@@ -189,8 +264,13 @@ def _shift(
         for at in range(data.starts[row], data.starts[row + 1]):
             column, value = data.columns[at], data.values[at]
             normal[column] += change * value
-            for slot in range(size):
-                free.products[side, slot] += value * free.X[column, slot]
+            if len(free.X):
+                for slot in range(size):
+                    free.products[side, slot] += value * free.X[column, slot]
+            else:
+                starts, rows, values = data.by_column
+                for other in range(starts[column], starts[column + 1]):
+                    free.products[side, free.slot_of[rows[other]]] += value * values[other]
     for slot in range(size):
         free.errors[slot] += change1 * free.products[0, slot] + change2 * free.products[1, slot]
 

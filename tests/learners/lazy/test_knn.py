@@ -3,7 +3,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from runner import KNN
-from runner.learners.lazy.knn import BLOCK
 
 
 def plain_probabilities(X, cards, y, weights, row, k, inverse):
@@ -25,7 +24,7 @@ def plain_probabilities(X, cards, y, weights, row, k, inverse):
 
 @given(
     seed=st.integers(0, 10**6),
-    n_rows=st.sampled_from([30, BLOCK, BLOCK + 1, 2 * BLOCK + 7]),
+    n_rows=st.sampled_from([30, 64, 65, 1031]),
     k=st.sampled_from([1, 2, 7, 50]),
     inverse=st.booleans(),
 )
