@@ -34,6 +34,14 @@ AS_WEKA_PRINTS_THEM = [
         "mlp",
         {"learning_rate": 0.1, "momentum": 0.0, "epochs": 50, "hidden": "a,3", "random_state": 0},
     ),
+    (f"{TAN.replace('TAN --', 'K2 -- -P 1')} 0.5", "bayes_net", {}),
+    (
+        f"{TAN.replace('TAN -- -S BAYES', 'K2 -- -P 3 -N -S BDeu')} 1.0",
+        "bayes_net",
+        {"max_parents": 3, "start_naive": False, "criterion": "bdeu", "smoothing": 1.0},
+    ),
+    ("weka.classifiers.bayes.NaiveBayes -K", "naive_bayes", {"kernel_density": True}),
+    (f"weka.classifiers.lazy.IBk -K 3 -W 0 -F {SEARCH}", "knn", {"k": 3, "weighting": "similarity"}),
     (f"{TAN} 1.0", "tan", {"smoothing": 1.0}),
 ]
 
@@ -54,6 +62,8 @@ def test_wekas_own_lines_go_both_ways(line, kind, settings):
         (r"(3) lazy.IBk '-K 1 -W 0 -A \"LinearNNSearch -A \\\"EuclideanDistance -R first-last\\\"\"' -30", "IBk"),
         (f'{SMO} -K "{KERNELS}.PolyKernel -C 250007 -E 1.0"', "SMO -W 5"),
         (f"{TAN} 0.5", "BayesNet -Q TAN"),
+        ("BayesNet", "BayesNet -D -Q K2 -- -P 1"),
+        ("BayesNet -Q K2", "BayesNet -Q K2 -- -P 100000"),
         ("MultilayerPerceptron -H 10", "MultilayerPerceptron -S 0 -E 5 -H 10"),
     ],
 )
@@ -86,6 +96,8 @@ def test_spellings_of_one_scheme_are_equal(line, same):
         (f"SMO -K {KERNELS}.NormalizedPolyKernel", "NormalizedPolyKernel"),
         ("MultilayerPerceptron -V 10", "MultilayerPerceptron -V 10"),
         ("MultilayerPerceptron -H 0", "MultilayerPerceptron -H 0"),
+        ("NaiveBayes -K -D", "exclude each other"),
+        ("BayesNet -Q K2 -- -P 2 -R", "K2 -R"),
         ("BayesNet -Q HillClimber", "HillClimber"),
         ("BayesNet -Q weka.classifiers.bayes.net.search.global.TAN", "global.TAN"),
         ("BayesNet -Q TAN -- -S MDL", "TAN -S MDL"),
@@ -102,7 +114,7 @@ def test_what_we_do_not_implement_is_refused_by_name(line, named):
 
 def test_schemes_that_we_lack_are_still_told_apart():
     meta = "weka.classifiers.meta.Bagging -P 100 -W weka.classifiers.trees.J48 -- -M"
-    lines = ["J48", "J48 -B", "J48 -R", "J48 -R -N 5", "J48 -Z", "BayesNet", f"{meta} 2", f"{meta} 3"]
+    lines = ["J48", "J48 -B", "J48 -R", "J48 -R -N 5", "J48 -Z", "BayesNet", "BayesNet -Q TAN", f"{meta} 2", f"{meta} 3"]
     assert len(set(map(normalise, lines))) == len(lines)
     assert normalise(f"{meta} 2") == normalise("Bagging -W trees.J48 -P 100.0 -- -M 2")
 

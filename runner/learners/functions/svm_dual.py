@@ -215,7 +215,7 @@ def _optimise(
         all_rows = not moved
 
 
-@kernel(inline="always")
+@inner
 def _dot(data: _Rows, row: int, vector: np.ndarray) -> float:
     total = 0.0
     for at in range(data.starts[row], data.starts[row + 1]):
@@ -252,7 +252,7 @@ def _best_pair(
     return alpha1, alpha2
 
 
-@kernel(inline="always")
+@inner
 def _shift(
     data: _Rows, one: int, change1: float, two: int, change2: float, normal: np.ndarray, free: _Free, n_free: int
 ) -> None:
@@ -275,7 +275,7 @@ def _shift(
         free.errors[slot] += change1 * free.products[0, slot] + change2 * free.products[1, slot]
 
 
-@kernel(inline="always")
+@inner
 def _place(free: _Free, n_free: int, X: np.ndarray, row: int, is_free: bool, error: float, clock: int) -> int:
     """Put a row among the free ones, or take it out. Returns their number."""
     slot = free.slot_of[row]
@@ -296,7 +296,7 @@ def _place(free: _Free, n_free: int, X: np.ndarray, row: int, is_free: bool, err
     return n_free
 
 
-@kernel(inline="always")
+@inner
 def _extremes(free: _Free, n_free: int) -> tuple[int, float, int, float]:
     """The free row of least error and that error, then the same for the greatest. A tie goes to the latest freed."""
     lowest, least, highest, most = 0, np.inf, 0, -np.inf

@@ -46,9 +46,9 @@ def test_datasets_beside_the_file_are_found_and_absent_ones_named(weka, tmp_path
 
 def test_a_scheme_that_we_lack_is_kept_for_the_jar(changed, monkeypatch):
     monkeypatch.delenv("WEKA_JAR", raising=False)
-    text = changed("experiments/crossvalidation.xml", ">-I<", ">-F<")
+    text = changed("experiments/crossvalidation.xml", ">-I<", ">-X<")
     assert (tomllib.loads(text)["jar"], text.count("jar =")) == ("weka.jar", 1)
-    assert "# Note: IBk -F is not implemented" in text
+    assert "# Note: IBk -X is not implemented" in text
 
 
 def test_a_scheme_that_we_have_only_for_classes_runs_in_the_jar_for_regression(changed):
