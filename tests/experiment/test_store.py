@@ -118,7 +118,7 @@ def test_a_folder_may_have_any_name(tmp_path):
 
 @pytest.mark.parametrize(("path", "opened"), [(r"\\server\a b\r", "//server/a b/r"), (r"C:\a\r", "/C:/a/r")])
 def test_a_windows_path_is_given_to_sqlite_without_a_host(monkeypatch, path, opened):
-    monkeypatch.setattr(sqlite3, "connect", lambda uri, **keywords: urlsplit(uri))
+    monkeypatch.setattr(sqlite3, "connect", lambda address, **keywords: urlsplit(address))
     uri = _connect(PureWindowsPath(path), "rw")
     assert (uri.netloc, unquote(uri.path)) == ("", opened)
 
