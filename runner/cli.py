@@ -1,7 +1,9 @@
 """The command line: finds the verb, and turns errors into messages and exit statuses."""
 
 import argparse
+import atexit
 import errno
+import gc
 import io
 import os
 import signal
@@ -56,6 +58,9 @@ def _with_verb(arguments: list[str]) -> list[str]:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    gc.set_threshold(100_000)  # With Python's own, a fifth of a short run goes to searching the imports for garbage.
+    atexit.register(gc.freeze)
     for name in THREAD_VARIABLES:
         os.environ.setdefault(name, "1")
     for stream in (sys.stdout, sys.stderr):

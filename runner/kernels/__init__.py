@@ -9,20 +9,22 @@ from typing import Any, TypeVar, cast, overload
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 may_compile = ContextVar("may_compile", default=True)
+may_wait = ContextVar("may_wait", default=True)
+"""Whether to wait for another process that is compiling the same kernel."""
 
 
 class NotCompiled(BaseException):
-    """A kernel is not in the cache, inside `cached_only`. No learner's ``except Exception`` catches it."""
+    """A kernel is not in the cache, and compiling or waiting is forbidden. No ``except Exception`` catches it."""
 
 
 @contextmanager
-def cached_only() -> Iterator[None]:
-    """Raise `NotCompiled` where a kernel would have to be compiled."""
-    token = may_compile.set(False)
+def forbidden(what: ContextVar[bool]) -> Iterator[None]:
+    """Turn off `may_compile` or `may_wait` for a block."""
+    token = what.set(False)
     try:
         yield
     finally:
-        may_compile.reset(token)
+        what.reset(token)
 
 
 class Kernel:

@@ -20,6 +20,8 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core import caching, compiler, serialize
+from numba.core.runtime import rtsys
+from numba.cpython import hashing  # noqa: F401 (it defines symbols that loaded code may use)
 from platformdirs import user_cache_dir
 
 from runner.kernels import Kernel, NotCompiled, may_compile
@@ -56,7 +58,7 @@ class KernelCache(caching.NullCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         if not self.stem:
             return None
-        target_context.refresh()
+        rtsys.initialize(target_context)  # numba's own cache also imports all that compiling needs, which is slow.
         with suppress(Exception):  # A file that is missing or damaged is compiled again.
             saved = pickle.loads(self._file(sig, target_context.codegen()).read_bytes())
             return compiler.CompileResult._rebuild(target_context, *saved)

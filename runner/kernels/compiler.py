@@ -1,19 +1,22 @@
 """Compiling kernels with numba, with less repeated work than ``numba.njit`` does."""
 
 import gc
+import itertools
+import secrets
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numba
-from filelock import FileLock
+from filelock import FileLock, Timeout
+from numba.core.bytecode import FunctionIdentity
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
-from runner.kernels import Kernel
+from runner.kernels import Kernel, NotCompiled, may_wait
 from runner.kernels.cache import KernelCache, cache_folder
 
 _WAIT_SECONDS = 120
@@ -32,13 +35,18 @@ class CalledFromPython(CPUDispatcher):
     def __init__(self, kernel: Kernel) -> None:
         super().__init__(**_arguments(kernel))
         self._cache = KernelCache(kernel, cache_folder())
-        self._file_lock = self._cache.stem and FileLock(f"{self._cache.stem}.lock", timeout=_WAIT_SECONDS)
+        self._file_lock = self._cache.stem and FileLock(f"{self._cache.stem}.lock")
 
     def compile(self, sig: Any) -> Any:
         with global_compiler_lock, _timed_without_gc(), ExitStack() as stack:
-            if self._file_lock:
-                with suppress(OSError, NotImplementedError):  # Without the lock, work is only done twice.
-                    stack.enter_context(self._file_lock)
+            try:
+                if self._file_lock:
+                    stack.enter_context(self._file_lock.acquire(timeout=_WAIT_SECONDS if may_wait.get() else 0.05))
+            except (OSError, NotImplementedError) as error:  # Without the lock, work is only done twice.
+                if isinstance(error, Timeout) and not may_wait.get():
+                    raise NotCompiled from None
+            # numba numbers the functions that it compiles. Code from two processes must not share a name.
+            FunctionIdentity._unique_ids = itertools.count(secrets.randbits(48))
             return super().compile(sig)
 
 
@@ -51,7 +59,6 @@ def _timed_without_gc() -> Iterator[None]:
         yield
     finally:
         if collecting:
-            gc.collect(1)
             gc.enable()
         Kernel.seconds_compiling += time.thread_time() - start
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from filelock import FileLock
 
-from runner.kernels import Kernel, NotCompiled, cache, cached_only, inner, kernel
+from runner.kernels import Kernel, NotCompiled, cache, forbidden, inner, kernel, may_compile, may_wait
 
 ROOT = Path(__file__).parents[2]
 CALLEE = """
@@ -68,16 +69,23 @@ def test_no_edit_in_another_file_leaves_a_stale_kernel(run_edited):
 
 
 def test_only_a_kernel_that_is_cached_and_whole_is_loaded(run_edited, tmp_path):
-    with pytest.raises(NotCompiled), cached_only():
+    with pytest.raises(NotCompiled), forbidden(may_compile):
         run_edited()
     before = Kernel.seconds_compiling
     run_edited()
     assert Kernel.seconds_compiling > before
-    with cached_only():
+    with forbidden(may_compile):
         assert run_edited("import callee", "# a comment\nimport callee") == 7
     for file in tmp_path.glob("total-*"):
         file.write_bytes(file.read_bytes()[:500])
     assert run_edited() == 7
+
+
+def test_a_kernel_that_another_is_compiling_can_be_left_for_later(run_edited, tmp_path):
+    run_edited()
+    path = sys.modules["caller"].total._for_python._file_lock.lock_file
+    with FileLock(path), forbidden(may_wait), pytest.raises(NotCompiled):
+        run_edited()
 
 
 @inner

@@ -3,7 +3,7 @@
 import multiprocessing
 import sys
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
@@ -12,7 +12,7 @@ from multiprocessing.connection import wait
 from runner.experiment.execution.limits import CHECK_SECONDS, ResourceLimits
 from runner.experiment.execution.task import Outcome, Task, TaskInputs
 from runner.experiment.execution.worker import Worker
-from runner.kernels import NotCompiled, cached_only
+from runner.kernels import NotCompiled, forbidden, may_compile
 
 
 def _start_method() -> str:
@@ -27,9 +27,10 @@ def _start_method() -> str:
 class LocalPool:
     """A worker process for each core in use."""
 
-    def __init__(self, inputs: Mapping[str, TaskInputs], limits: ResourceLimits, jobs: int) -> None:
-        self.n_workers = jobs
-        self._inputs = inputs
+    def __init__(
+        self, inputs: Mapping[str, TaskInputs], limits: ResourceLimits, jobs: int, tell: Callable[[str], None]
+    ) -> None:
+        self.n_workers, self._inputs, self._tell = jobs, inputs, tell
         self._workers = [Worker(_start_method(), limits, inputs.__getitem__) for _ in range(jobs)]
 
     def close(self) -> None:
@@ -39,13 +40,15 @@ class LocalPool:
     def warm_up(self, tasks: Sequence[Task]) -> None:
         """Load the tasks' kernels, for forked workers to inherit. The workers share out those not yet compiled."""
         missing = [task for task in {task.algorithm: task for task in tasks}.values() if not self._load(task)]
+        if missing:
+            self._tell("Compiling. This happens once, when a learner is first used.")
         for _ in self.run([replace(task, batch=number, only_warm_up=True) for number, task in enumerate(missing)]):
             pass  # An error is met again by the task itself, and then recorded.
 
     def _load(self, task: Task) -> bool:
         """Load a task's kernels into this process, and say whether all were in the cache."""
         try:
-            with cached_only(), suppress(Exception):
+            with forbidden(may_compile), suppress(Exception):
                 self._inputs[task.inputs_name].warm_up(task.job)
         except NotCompiled:
             return False
@@ -68,6 +71,8 @@ class LocalPool:
             wait([worker.connection for worker, _ in busy], CHECK_SECONDS)
             ended = [(worker, task, outcome) for worker, task in busy if (outcome := worker.poll())]
             for worker, task, outcome in ended:
+                if outcome.status == "not run":  # a warm-up that would have had to wait for another
+                    batches.append(deque([task]))
                 feed(worker)
                 yield task, outcome
             if not ended:

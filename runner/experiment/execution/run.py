@@ -85,7 +85,7 @@ class Run:
     def _connect(self) -> Iterator[Any]:
         plan = self._plan
         if self._scheduler is None:
-            with closing(LocalPool(plan.inputs, self._limits, self._jobs)) as pool:
+            with closing(LocalPool(plan.inputs, self._limits, self._jobs, self._reporter.tell)) as pool:
                 yield pool
             return
         try:
@@ -106,9 +106,8 @@ class Run:
             return
         self._start_pool()
         threads = 1 if self._scheduler else max(1, self._jobs // n_tasks)
-        with self._reporter.when_slow("Compiling the learners. This happens once after installing."):
-            self._pool.warm_up([m.task(keys[0], threads) for m, keys in minings if keys] + fits)
-            tasks = fits + list({task.key: task for m, keys in minings for task in m.tasks(keys, threads)}.values())
+        self._pool.warm_up([m.task(keys[0], threads) for m, keys in minings if keys] + fits)
+        tasks = fits + list({task.key: task for m, keys in minings for task in m.tasks(keys, threads)}.values())
         searching = [m for m in self._plan.minings if next(iter(m.identities)) not in self._store.index]
         later = sum(mining.seconds_after_search() for mining in searching) if len(tasks) > len(fits) else None
         with self._reporter.bar(tasks, self._pool.n_workers, later) as bar:

@@ -20,6 +20,7 @@ from runner.errors import InputError, out_of_memory
 from runner.experiment.execution import machine
 from runner.experiment.execution.limits import CHECK_SECONDS, ResourceLimits, uses_more_memory, worker_processes
 from runner.experiment.execution.task import Outcome, Task, TaskInputs
+from runner.kernels import NotCompiled, forbidden, may_wait
 from runner.learners.adapters.components import explain
 
 _WARM_UP_SECONDS = 900
@@ -58,7 +59,8 @@ class Worker:
         self.task, self._inputs_name = task, task.inputs_name
         with suppress(ConnectionError):  # it has died, as `poll` will find
             self.connection.send((inputs, task.job, needs_warm_up, task.only_warm_up))
-        self._warm.add(task.algorithm)
+        if not task.only_warm_up:
+            self._warm.add(task.algorithm)
         self._start_clock(_WARM_UP_SECONDS if needs_warm_up else 0)
 
     def _start_clock(self, extra: float = 0) -> None:
@@ -194,13 +196,16 @@ def _serve(connection: Connection) -> None:
             sys.exit(errno.ENOMEM)  # The pipe may hold half a message, so a new worker must take over.
         inputs = inputs if sent is None else sent
         try:
+            if only_warm_up:
+                _send(connection, _compile(inputs, job))
+                continue
             if needs_warm_up:
                 inputs.warm_up(job)
                 if len(sys.modules) > n_modules:  # An import may have loaded a library that starts threads.
                     threadpool_limits(1)
                     n_modules = len(sys.modules)
                 connection.send(_CLOCK_STARTS)
-            _send(connection, Outcome() if only_warm_up else _run(inputs, job))
+            _send(connection, _run(inputs, job))
         except BaseException as error:  # A learner may call sys.exit.
             if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
                 connection.send(error.errno)
@@ -211,6 +216,16 @@ def _serve(connection: Connection) -> None:
 def _send(connection: Connection, outcome: Outcome) -> None:
     outcome.machine = machine.describe() | outcome.machine
     connection.send(outcome)
+
+
+def _compile(inputs: TaskInputs, job: Any) -> Outcome:
+    """Compile a job's kernels, but give up at one that another worker is compiling."""
+    try:
+        with forbidden(may_wait):
+            inputs.warm_up(job)
+    except NotCompiled:
+        return Outcome("not run")
+    return Outcome()
 
 
 def _run(inputs: TaskInputs, job: Any) -> Outcome:

@@ -24,14 +24,14 @@ if {condition}:
 
 @dataclass
 class Compiling:
-    """Inputs whose first two jobs can only be compiled at the same time."""
+    """Inputs with two jobs that can only be compiled at the same time, and one that has to come after them."""
 
     folder: Path
 
     def warm_up(self, job):
         if job == "cached":
             return
-        if not may_compile.get():
+        if not may_compile.get() or (job == "later" and len(list(self.folder.iterdir())) < 2):
             raise NotCompiled
         (self.folder / job).write_text(str(os.getpid()))
         while len(list(self.folder.iterdir())) < 2:
@@ -40,12 +40,13 @@ class Compiling:
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="a spawned worker cannot import this file")
 def test_workers_compile_side_by_side_what_is_not_cached(tmp_path):
-    pool = LocalPool({"inputs": Compiling(tmp_path)}, ResourceLimits(60), 2)
+    pool = LocalPool({"inputs": Compiling(tmp_path)}, ResourceLimits(60), 2, print)
     parts = KeyParts("", "", "", "")
     try:
-        pool.warm_up([Task(job, parts, "inputs", job, 0, job, 1.0) for job in ("cached", "first", "second", "first")])
+        pool.warm_up([Task(job, parts, "inputs", job, 0, job, 1.0) for job in ("cached", "first", "later", "second")])
     finally:
         pool.close()
+    assert (tmp_path / "later").exists()
     assert len({str(os.getpid()), *(file.read_text() for file in tmp_path.iterdir())}) == 3
 
 
