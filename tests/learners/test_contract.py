@@ -13,6 +13,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import runner
 from runner.learners.estimators import estimator_class
+from runner.schemes.declaration import Scheme
 from runner.schemes.lines import read_line, write_line
 from runner.schemes.registry import KINDS, all_classes, scheme_class
 
@@ -48,9 +49,9 @@ def test_a_scheme_says_what_it_and_its_settings_are(declared):
     assert declared.__doc__ and declared().description()
     assert [name for name, field in declared.model_fields.items() if not field.description] == []
     if line := write_line(declared()):
-        assert write_line(read_line(line, declared)) == line
+        assert write_line(read_line(line, Scheme)) == line
     if declared.weka:
-        assert read_line(declared.weka_class(), declared).weka_class() == declared.weka_class()
+        assert read_line(declared.weka_class(), Scheme).weka_class() == declared.weka_class()
 
 
 def test_declarations_load_no_heavy_library():
