@@ -8,19 +8,10 @@ import numpy as np
 import pandas as pd
 
 from runner.datasets.header import Attribute
+from runner.datasets.table import Split
 
 STRING_MARK = "string_attributes"
 """The key in a frame's ``attrs`` that lists its columns of free text, which are not nominal attributes."""
-
-
-@dataclass(frozen=True)
-class Split:
-    """Row numbers, from 0, in the order in which a learner receives them. Repeat and fold count from 1."""
-
-    repeat: int
-    fold: int
-    train: np.ndarray
-    test: np.ndarray
 
 
 @dataclass

@@ -13,6 +13,16 @@ MOST_DENSE_CELLS = 100_000_000
 """Sparse rows are made dense, for a learner that needs it, only up to this size."""
 
 
+@dataclass(frozen=True)
+class Split:
+    """Row numbers, from 0, in the order in which a learner receives them. Repeat and fold count from 1."""
+
+    repeat: int
+    fold: int
+    train: np.ndarray
+    test: np.ndarray
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Rows under a header. Tables share their arrays, so nobody changes them in place."""

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from runner.datasets.dataset import Attribute, Dataset, Split, column_of, numbers_of
+from runner.datasets.dataset import Attribute, Dataset, column_of, numbers_of
 from runner.datasets.frames import encode_texts
 from runner.datasets.header import Header, predictor
 from runner.datasets.sparse import SparseDataset
-from runner.datasets.table import Table
+from runner.datasets.table import Split, Table
 from runner.errors import InputError, suggest
 from runner.words import quoted_listing
 

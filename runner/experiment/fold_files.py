@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from runner.datasets.arff.writer import format_arff
-from runner.datasets.dataset import Split
-from runner.datasets.table import Table
+from runner.datasets.table import Split, Table
 from runner.datasets.to_table import to_dataset
 from runner.filters.views import View, prepare
 

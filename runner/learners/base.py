@@ -70,6 +70,10 @@ class Learner(Scheme):
 
     family = "learner"
     tasks: ClassVar[tuple[Task, ...]] = ("classification",)
+    is_weak: ClassVar[bool] = False
+    """Whether it is too simple to fit most data, which scikit-learn's checks need to know."""
+    needs_counts: ClassVar[bool] = False
+    """Whether it refuses negative and missing values."""
     gives_scores: ClassVar[bool] = False
     """Whether its models give decision scores, and so its estimator has ``decision_function``."""
 

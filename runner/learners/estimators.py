@@ -105,7 +105,9 @@ class Estimator(BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
+        tags.input_tags.string = tags.input_tags.sparse = True
+        tags.input_tags.positive_only = self.declared.needs_counts
+        tags.input_tags.allow_nan = not self.declared.needs_counts
         return tags
 
     @memory_errors_explained()
@@ -118,6 +120,11 @@ class Estimator(BaseEstimator):
 
 class Classifier(ClassifierMixin, Estimator):
     task = "classification"
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = self.declared.is_weak
+        return tags
 
     @property
     def classes_(self) -> np.ndarray:
@@ -141,6 +148,11 @@ class Classifier(ClassifierMixin, Estimator):
 
 class Regressor(RegressorMixin, Estimator):
     task = "regression"
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.regressor_tags.poor_score = self.declared.is_weak
+        return tags
 
 
 @cache

@@ -7,8 +7,7 @@ import math
 
 import numpy as np
 
-from runner.datasets.dataset import Split
-from runner.datasets.table import Table
+from runner.datasets.table import Split, Table
 from runner.errors import InputError
 from runner.kernels import kernel
 from runner.resampling.groups import deal_groups, entry_percents

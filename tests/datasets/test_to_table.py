@@ -8,8 +8,8 @@ from numpy.testing import assert_array_equal
 
 from runner.datasets.arff.reader import parse_arff
 from runner.datasets.arff.writer import format_arff
-from runner.datasets.dataset import Split
 from runner.datasets.frames import encode_frame, to_frame
+from runner.datasets.table import Split
 from runner.datasets.to_table import table_notes, table_warnings, to_dataset, to_table
 from runner.errors import InputError
 from runner.resampling.folds import make_splits

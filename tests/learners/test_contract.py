@@ -33,7 +33,7 @@ def rows(kind, task):
     codes = np.arange(90) % 3
     X = pd.DataFrame({"size": 9.0 * codes + random.random(90), "noise": random.integers(5, size=90).astype(float)})
     X["rest"] = 20 - X["size"]
-    if kind != "naive_bayes_multinomial":
+    if not scheme_class(kind).needs_counts:
         X["colour"] = pd.Categorical(random.choice(["red", "grün", "a b"], 90), ["red", "never", "grün", "a b"])
         X = X.mask(random.random(X.shape) < 0.03)
     return X, pd.Series(pd.Categorical.from_codes(codes, ["z", "a", "m"]) if task == "classification" else 5.0 * codes)
@@ -108,7 +108,7 @@ def test_any_small_table_gives_predictions_or_a_message(kind, task, seed, n_rows
     try:
         model = estimator(kind, task).fit(X, y, weights)
     except runner.InputError:
-        assert kind == "naive_bayes_multinomial" or n_rows < 10  # too few rows for inner folds
+        assert scheme_class(kind).needs_counts or n_rows < 10  # too few rows for inner folds
         return
     found = answers(model, X)
     assert np.isfinite(found).all() and model.describe()
@@ -128,6 +128,9 @@ WEIGHTS_ARE_COUNTS = {"zero_r", "naive_bayes", "tan", "kdb", "multibn", "chisqdn
 def test_scikit_learns_checks_pass(kind, task):
     excused = [] if kind in WEIGHTS_ARE_COUNTS else ["dense", "sparse"]
     excused = {f"check_sample_weight_equivalence_on_{form}_data": "a weight is not a repeated row" for form in excused}
+    if scheme_class(kind).needs_counts:
+        worded = ("check_fit_non_negative", "check_positive_only_tag_during_fit", "check_estimators_nan_inf")
+        excused |= dict.fromkeys(worded, "it refuses such values in our words")
     results = check_estimator(estimator(kind, task), expected_failed_checks=excused, on_fail=None)
     assert {result["check_name"]: repr(result["exception"]) for result in results if result["status"] == "failed"} == {}
     assert sum(result["status"] == "passed" for result in results) > 40

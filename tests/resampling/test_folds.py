@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runner.datasets.dataset import Split
 from runner.datasets.sources.builtin import BUILTIN
+from runner.datasets.table import Split
 from runner.errors import InputError
 from runner.resampling.folds import inner_splits, make_splits
 

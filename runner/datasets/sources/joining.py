@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from runner.datasets.dataset import Attribute, Dataset, Split, column_of
+from runner.datasets.dataset import Attribute, Dataset, column_of
 from runner.datasets.sparse import OBJECT_TYPES
+from runner.datasets.table import Split
 from runner.datasets.text import quoted
 from runner.errors import InputError
 from runner.words import listing

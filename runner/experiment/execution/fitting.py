@@ -8,9 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from runner.cores import cpu_seconds
-from runner.datasets.dataset import Split
 from runner.datasets.header import Attribute, Header, predictor
-from runner.datasets.table import Table
+from runner.datasets.table import Split, Table
 from runner.errors import InputError
 from runner.experiment.execution.task import Outcome
 from runner.learners.base import Learner, as_predictions

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from runner.datasets.data_warnings import dataset_warnings
-from runner.datasets.dataset import Dataset, Split
+from runner.datasets.dataset import Dataset
 from runner.datasets.header import Header
 from runner.datasets.spec import DatasetSpec
-from runner.datasets.table import Table
+from runner.datasets.table import Split, Table
 from runner.datasets.to_table import table_notes, table_warnings, to_table
 from runner.digest import digest, seed_from
 from runner.errors import InputError, suggest

@@ -57,6 +57,7 @@ class NaiveBayesMultinomial(Learner):
     )
     weka = "weka.classifiers.bayes.NaiveBayesMultinomial"
     handles = frozenset({"weights", "sparse"})
+    is_weak = needs_counts = True
 
     def check(self, table: Table) -> None:
         super().check(table)

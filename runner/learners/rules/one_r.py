@@ -55,6 +55,7 @@ class OneR(Learner):
     """
 
     kind = "one_r"
+    is_weak = True
     method = "OneR (Holte, 1993)"
     papers = (
         "Holte, R. C. (1993). Very simple classification rules perform well on most commonly used datasets. Machine "

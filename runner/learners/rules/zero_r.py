@@ -42,6 +42,7 @@ class ZeroR(Learner):
     """
 
     kind = "zero_r"
+    is_weak = True
     method = "ZeroR, which ignores the attributes"
     weka = "weka.classifiers.rules.ZeroR"
     weka_ignored = "-D"

@@ -63,6 +63,7 @@ class DecisionStump(Learner):
     """One test with three outcomes: true, false and missing. It is the usual member of a boosted ensemble."""
 
     kind = "decision_stump"
+    is_weak = True
     method = "a decision stump (Iba and Langley, 1992)"
     papers = ("Iba, W. and Langley, P. (1992). Induction of one-level decision trees. Proc. ICML, 233-240.",)
     weka = "weka.classifiers.trees.DecisionStump"
