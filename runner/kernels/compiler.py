@@ -35,13 +35,13 @@ class CalledFromPython(CPUDispatcher):
     def __init__(self, kernel: Kernel) -> None:
         super().__init__(**_arguments(kernel))
         self._cache = KernelCache(kernel, cache_folder())
-        self._file_lock = self._cache.stem and FileLock(f"{self._cache.stem}.lock")
 
     def compile(self, sig: Any) -> Any:
         with global_compiler_lock, _timed_without_gc(), ExitStack() as stack:
             try:
-                if self._file_lock:
-                    stack.enter_context(self._file_lock.acquire(timeout=_WAIT_SECONDS if may_wait.get() else 0.05))
+                if self._cache.stem and not self.is_compiling:  # A lock is made anew, as none survives a fork.
+                    seconds = _WAIT_SECONDS if may_wait.get() else 0.05
+                    stack.enter_context(FileLock(f"{self._cache.stem}.lock", timeout=seconds))
             except (OSError, NotImplementedError) as error:  # Without the lock, work is only done twice.
                 if isinstance(error, Timeout) and not may_wait.get():
                     raise NotCompiled from None

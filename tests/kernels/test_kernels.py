@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -83,9 +84,22 @@ def test_only_a_kernel_that_is_cached_and_whole_is_loaded(run_edited, tmp_path):
 
 def test_a_kernel_that_another_is_compiling_can_be_left_for_later(run_edited, tmp_path):
     run_edited()
-    path = sys.modules["caller"].total._for_python._file_lock.lock_file
+    path = f"{sys.modules['caller'].total._for_python._cache.stem}.lock"
     with FileLock(path), forbidden(may_wait), pytest.raises(NotCompiled):
         run_edited()
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_process_compiles_what_its_parent_lacked(run_edited):
+    with pytest.raises(NotCompiled), forbidden(may_compile):
+        run_edited()
+    arguments = sys.modules["callee"].Pair(3, 10), 1.0
+    total = sys.modules["caller"].total
+    child = multiprocessing.get_context("fork").Process(target=total, args=arguments)
+    child.start()
+    child.join()
+    with forbidden(may_compile):
+        assert total(*arguments) == 7
 
 
 @inner
