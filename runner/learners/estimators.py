@@ -177,8 +177,9 @@ def estimator_class(kind: str, regressor: bool = False) -> type[Estimator]:
     __init__.__signature__ = signature  # type: ignore[attr-defined]
     settings = "".join(f"\n- ``{name}``: {field.description}" for name, field in declared.model_fields.items())
     members = {"__init__": __init__, "__module__": "runner", "__doc__": f"{inspect.getdoc(declared)}\n{settings}"}
+    members |= {"declared": declared, "version": declared.version}
     base = Regressor if regressor or "classification" not in declared.tasks else Classifier
-    return type(declared.__name__ + ("Regressor" if regressor else ""), (base,), members | {"declared": declared})
+    return type(declared.__name__ + ("Regressor" if regressor else ""), (base,), members)
 
 
 def _build(declared: type[Scheme], given: dict[str, Any], owner: str) -> Any:
