@@ -151,7 +151,7 @@ def run_experiment(
             run = Run(plan, store, reporter, jobs, scheduler)
             run.complete(redo, frozen)
             study = study_in(store)
-        written = write_report(study, folder)
+        written = write_report(study, folder, jobs)
     return Result(study, written, written.path, run.done)
 
 
@@ -188,7 +188,7 @@ def render_report(folder: str | PathLike[str], metrics: Sequence[str] | None = N
             study.options = study.options.model_copy(update={"metrics": chosen.metrics})
             if problem := metrics_problem(study):
                 raise InputError(f"--metrics {problem}")
-        written = write_report(study, out)
+        written = write_report(study, out, count_jobs(None))
     return Result(study, written, written.path)
 
 
@@ -244,7 +244,7 @@ def compare(
     reporter = Reporter(quiet)
     for note in study.notes:
         reporter.tell(note)
-    written = write_report(study, folder)
+    written = write_report(study, folder, count_jobs(None))
     return Result(study, written, written.path)
 
 

@@ -63,6 +63,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     atexit.register(gc.freeze)
     for name in THREAD_VARIABLES:
         os.environ.setdefault(name, "1")
+    gc.set_threshold(20_000)  # By default, imports alone spend half a second on looking for garbage.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

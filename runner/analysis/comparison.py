@@ -15,6 +15,7 @@ from runner.analysis.scores import Cells, complete_block, denoise
 from runner.analysis.significance import significance_frame
 from runner.analysis.standings import Standings, standings
 from runner.errors import InputError
+from runner.metrics import Metric
 from runner.study import Study
 
 TIME = "learning_seconds"
@@ -142,11 +143,11 @@ class Analysis:
         first_to_reach = np.searchsorted(-best, -best)
         return points.iloc[order].assign(on_front=(loss == best) & (seconds == seconds[first_to_reach]))
 
-    def _metric(self, name: str) -> "metrics.Metric":
+    def _metric(self, name: str) -> Metric:
         """Look a metric up. One that is about the positive class gets that class into its label."""
         study = self.study
         if study.score and name == "score":
-            return metrics.Metric(name, name, higher_is_better=study.score == "higher", digits=None, maximum=None)
+            return Metric(name, name, higher_is_better=study.score == "higher", digits=None, maximum=None)
         metric = metrics.find(name, study.task)
         if not metric.one_class:
             return metric

@@ -37,7 +37,7 @@ class DatasetTests:
             note = f"the {self.metric.label} is not defined in the same folds for both"
         elif len(differences) == 1:
             fits = [self.cells.all_fits[self.cells.splits[self.dataset][row, shared][0]] for row in (one, other)]
-            statistic, p, note = _mcnemar(*fits, self.metric)
+            statistic, p, note = _mcnemar(fits[0], fits[1], self.metric)
         else:
             statistic, p, note = _corrected_t(differences, self.n_test[shared], self.n_train[shared])
             if left_out := (self.known[one] != self.known[other]).sum():

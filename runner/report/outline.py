@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import takewhile
 
-from runner import papers
 from runner.report.agreement import agreement_sections
 from runner.report.context import ReportContext
 from runner.report.document import Block, Bullets, Details, Document, Level, Paragraph, Section, Table
@@ -22,9 +21,10 @@ _PAGE_LEVELS: dict[str, Level] = {"detail": "detail", "files": "files"}
 
 _OF_PAPERS: list[SectionSpec] = [
     spec
-    for paper in pkgutil.iter_modules(papers.__path__, "runner.papers.")
+    for paper in pkgutil.iter_modules(importlib.import_module("runner.papers").__path__, "runner.papers.")
     for spec in importlib.import_module(f"{paper.name}.report").SECTIONS
 ]
+"""A paper joins by having a package in runner/papers whose report.py lists ``SECTIONS``. None is known here by name."""
 _LEADING = [spec for spec in _OF_PAPERS if spec.level != "detail"]
 
 SECTIONS = [

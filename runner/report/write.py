@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,12 @@ from runner.report.files.csv_files import to_csv
 from runner.report.files.folder import PAGE, Content, replace_files
 from runner.report.files.predictions import predictions_csv
 from runner.report.outline import Opening, outline
+from runner.report.render.background import Order, draw_later, drawing
 from runner.report.render.catalogue import Catalogue
 from runner.report.render.latex import format_tables
 from runner.report.render.markdown import format_markdown
 from runner.report.render.page import format_opening, format_page
-from runner.report.render.pictures import Picture, render
+from runner.report.render.pictures import Picture
 from runner.report.sections.emm.files import emm_files
 from runner.study import Study
 from runner.weka.export import format_results
@@ -39,16 +41,18 @@ class Written:
     files: list[Path]
 
 
-def write_report(study: Study, out: Path) -> Written:
+def write_report(study: Study, out: Path, jobs: int = 1) -> Written:
     """Analyse a study and write every output file. No file is replaced until all are written.
 
     Raises OSError if the folder cannot be written, and InputError if a user's own file is in the way; an earlier report
     is then left whole.
     """
     report = ReportContext(study)
-    data = _data_files(report)
-    rendering = Rendering(outline(report, data))
-    files = replace_files(out, {**data, **rendering.files(explorer_data(report))})
+    with drawing(jobs) as order:
+        data = _data_files(report)
+        rendering = Rendering(outline(report, data), order)
+        pages = rendering.files(explorer_data(report))
+    files = replace_files(out, {**data, **pages})
     openings = [section for section in rendering.document.sections if isinstance(section, Opening)]
     return Written(
         path=out / PAGE,
@@ -78,17 +82,21 @@ def _data_files(report: ReportContext) -> dict[str, Content]:
 class Rendering:
     """A document with its blocks numbered and its figures drawn."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, order: Order = draw_later) -> None:
         self.document, self.catalogue = document, Catalogue(document)
-        names = [(self.catalogue[figure].name, figure) for figure in self.catalogue.figures]
-        self.pictures: Mapping[str, Picture] = {name: render(figure, name) for name, figure in names}
+        figures = {self.catalogue[figure].name: figure for figure in self.catalogue.figures}
+        self._ordered = {name: order(figure, name) for name, figure in figures.items()}
+
+    @cached_property
+    def pictures(self) -> Mapping[str, Picture]:
+        return {name: wait() for name, wait in self._ordered.items()}
 
     def files(self, explorer: Any | None = None) -> dict[str, str | bytes]:
         """Make the content of each of the document's files, by relative path."""
         files: dict[str, str | bytes] = {}
         files |= format_tables({self.catalogue[table].name: table for table in self.catalogue.tables})
+        files |= format_markdown(self.document, self.catalogue)
         for name, picture in self.pictures.items():
             files |= {f"figures/{name}.svg": picture.svg, f"figures/{name}.pdf": picture.pdf}
-        files |= format_markdown(self.document, self.catalogue)
         files[PAGE] = format_page(self.document, self.catalogue, self.pictures, explorer)
         return files

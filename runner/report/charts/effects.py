@@ -46,7 +46,8 @@ def draw_effects(canvas: "Canvas", effects: Sequence[Effect], rope: float | None
         axes.hlines(*zip(*bounded, strict=True), color=style.BLUE, linewidth=1.2)
     dots = [(point, y) for y, effect in near.items() for point in effect.points]
     if dots:
-        axes.scatter(*zip(*dots, strict=True), s=9, color=style.MUTED, alpha=0.45, linewidths=0)
+        across, down = zip(*dots, strict=True)
+        axes.scatter(across, down, s=9, color=style.MUTED, alpha=0.45, linewidths=0)
     faces = [style.BLUE if effect.significant else style.PAPER for effect in near.values()]
     axes.scatter([effect.value for effect in near.values()], list(near), 24, faces, edgecolors=style.BLUE, zorder=3)
     axes.set_yticks(range(len(effects)), labels)

@@ -143,7 +143,7 @@ def _draw_circles(axes: "Axes", graphs: Sequence[Graph], looks: Mapping[str, Map
         _draw_edges(axes, graph.edges, dict(zip(labels, places, strict=True)), looks)
         own = {node for edge in graph.edges for node in (edge.source, edge.target)}
         faces = [style.INK if node in own else style.PAPER for node in labels]
-        axes.scatter(*places.T, s=14, facecolors=faces, edgecolors=style.INK, linewidths=0.5, zorder=3)
+        axes.scatter(places[:, 0], places[:, 1], s=14, facecolors=faces, edgecolors=style.INK, linewidths=0.5, zorder=3)
         for label, angle, direction in zip(labels.values(), np.degrees(angles), directions, strict=True):
             side, turn = ("right", angle + 180) if direction[0] < -1e-9 else ("left", angle)
             x, y = centre + (radius + 6) * direction

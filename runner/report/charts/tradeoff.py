@@ -1,7 +1,7 @@
 """A score against time, with the learners that no other beats in both."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from runner.report import style
 from runner.report.charts.outliers import crowd
@@ -23,7 +23,8 @@ def draw_tradeoff(canvas: "Canvas", points: Sequence[Point], time_label: str, sc
     (axes,) = style.panels(canvas, [""], time_label, score_label, size=(4.3, 3.0))
     least, most = crowd([point.score for point in points])
     margin = 0.2 * (most - least)
-    handles, labels, front = [], [], []
+    handles: list[Any] = []
+    labels, front = [], []
     for point in sorted(points, key=lambda point: -point.score):
         far = not least <= point.score <= most
         height = point.score if not far else least - margin if point.score < least else most + margin
@@ -32,7 +33,7 @@ def draw_tradeoff(canvas: "Canvas", points: Sequence[Point], time_label: str, sc
         if not point.label:
             axes.plot(point.time, height, "o", markersize=2.5, color=style.MUTED)
             continue
-        look = style.series(len(handles)) | {"linestyle": "none", "markersize": 6.5, "zorder": 3}
+        look: dict[str, Any] = style.series(len(handles)) | {"linestyle": "none", "markersize": 6.5, "zorder": 3}
         handles += axes.plot(point.time, height, markerfacecolor=look["color"] if point.on_front else "none", **look)
         labels.append(f"{point.label} ({point.score:.4g}, off the scale)" if far else point.label)
     axes.step(*zip(*sorted(front), strict=True), where="post", color=style.MUTED, linewidth=0.7)

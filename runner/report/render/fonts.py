@@ -3,6 +3,7 @@
 matplotlib cuts a font down for each PDF anew, and with the whole DejaVu Sans that takes longer than the drawing.
 """
 
+import os
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +15,7 @@ _FAMILY = "arff-runner's small font"
 
 
 @cache
-def _folder() -> TemporaryDirectory:
+def folder() -> TemporaryDirectory:
     """Make a folder that is removed when the process ends."""
     return TemporaryDirectory(prefix="arff-runner-", ignore_cleanup_errors=True)
 
@@ -29,7 +30,7 @@ def small_font(weight: str) -> str:
     options.drop_tables += ["GPOS", "GSUB", "GDEF", "MATH", "FFTM"]
     subsetter = subset.Subsetter(options)
     subsetter.populate(unicodes=sorted(map(ord, CHARACTERS)))
-    path = Path(_folder().name) / f"{weight}.ttf"
+    path = Path(folder().name) / f"{weight}-{os.getpid()}.ttf"
     whole = findfont(FontProperties(family=style.RC["font.sans-serif"][0], weight=weight))
     with subset.load_font(str(whole), options) as font:
         subsetter.subset(font)

@@ -110,7 +110,7 @@ def _sizes(report: ReportContext, main: Standings) -> Iterator[str]:
     if not others:
         yield f"{own}."
         return
-    gains = denoise((means[others] - means[main.subject]) * (1 if headline.higher_is_better else -1))
+    gains = (means[others] - means[main.subject]).round(10) * (1 if headline.higher_is_better else -1)
     rival, amount = labels[gains.idxmax()], scale.amount(means[gains.idxmax()])
     if gains.max() > 0 and not report.analysis.subject:
         yield (

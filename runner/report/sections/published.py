@@ -1,5 +1,7 @@
 """A paper's scores beside ours."""
 
+import re
+
 from runner.analysis.published import match_learners, on_our_datasets, parse_published, scale_factor
 from runner.report.context import ReportContext
 from runner.report.document import Block, Paragraph
@@ -23,29 +25,31 @@ def _compare(report: ReportContext, name: str, text: str) -> list[Block]:
     scores, scale = measure.scores.values, report.scale(measure)
     matched = match_learners(theirs.columns, study.learners)
     ours = {column: {report.labels[learner]: scores[learner]} for column, learner in matched.items()}
-    unmatched, left_out = (
-        [column for column in theirs.columns if column not in matched],
-        table.values.attrs.get("left_out"),
-    )
+    unmatched = [column for column in theirs.columns if column not in matched]
     notes = sentences(
         f"The scores in {name} come from other folds, and often another protocol, so no test is made.",
         table.metric is None and f"The file names no metric, and is taken to hold the {measure.label}.",
         factor != 1 and f"Its numbers were multiplied by {factor:g} to be in our unit.",
         unmatched and f"No learner of this run is named {listing(unmatched)}.",
-        left_out and f"Left out as being neither a dataset nor a learner: {listing(left_out)}.",
+        *table.values.attrs["notes"],
         len(theirs) < len(table.values)
         and f"Of its {len(table.values)} rows, {len(theirs)} name a dataset of this run.",
     )
     label = scale.with_unit(measure.label)
     shown = ours or {"This run": {report.labels[each]: scores[each] for each in measure.rankings[None].ranks}}
     caption = f"Published {label} from {name}, beside this run's."
-    blocks = [
+    blocks: list[Block] = [
         Paragraph(notes),
+        # An experiment has no flags with which to overrule these.
+        *(
+            Paragraph(re.sub(r" (To keep it|Say which).*", "", text), "warning")
+            for text in table.values.attrs["warnings"]
+        ),
         beside(f"published-{name}", caption, theirs, shown, scale.digits, mean=not measure.relative),
     ]
     if ours and not measure.relative:
-        return [*blocks, gap_table(f"published-{name}-gaps", f"{label} from {name}", theirs, ours, scale.digits)]
-    return [*blocks]
+        blocks.append(gap_table(f"published-{name}-gaps", f"{label} from {name}", theirs, ours, scale.digits))
+    return blocks
 
 
 SECTION = SectionSpec("Beside published scores", "short", _blocks, applies=lambda report: report.compares)

@@ -103,14 +103,14 @@ def dataset_table(report: ReportContext, measure: Measure, dataset: str, name: s
     scale, scores = report.scale(measure, dataset), measure.scores
     tests = {pair.a: pair for pair in _tested(measure.against_baseline.get(dataset, {}))}
     pairs, group = [tests.get(learner) for learner in report.learners], f"Against {report.baseline}"
-    estimates = [pair and t_estimate(pair, report.alpha) for pair in pairs]
+    estimates = [t_estimate(pair, report.alpha) if pair else None for pair in pairs]
     columns = [
         Column("Learner", list(report.labels.values())),
         Column(scale.heading, scale.cells(scores.values.loc[dataset], [mark(pair).strip("?") for pair in pairs])),
         Column("SD", [scale.cell(value) for value in scores.deviations.loc[dataset]]),
         Column("Difference", [each and scale.cell(each.value, signed=True) for each in estimates], group),
         Column(f"{report.level} interval", [each and scale.interval(each.low, each.high) for each in estimates], group),
-        Column("Unadjusted p", [pair and report.p_cell(pair.p) for pair in pairs], group),
+        Column("Unadjusted p", [report.p_cell(pair.p) if pair else None for pair in pairs], group),
     ]
     caption = sentences(
         f"{scale.heading} on {dataset}{report.protocol(measure, [dataset])}.",

@@ -119,14 +119,14 @@ def _table(report: ReportContext, pairs: list[Pair]) -> Table:
         Column(scale.heading, [] if headline.relative else [scale.cell(mean) for mean in values.mean()]),
         Column(
             scale.differences.with_unit("Difference"),
-            [pair and scale.differences.cell(_difference(report, pair), signed=True) for pair in rows],
+            [scale.differences.cell(_difference(report, pair), signed=True) if pair else None for pair in rows],
             group,
         ),
         Column(RECORD, [record_cell(pair) for pair in rows], group),
         Column("p", [adjusted_p(report, pair) for pair in rows], group),
     ]
     for effort in efforts:
-        changes = [pair and total_change(effort, pair.a, pair.b) for pair in rows]
+        changes = [total_change(effort, pair.a, pair.b) if pair else None for pair in rows]
         cells = [number_cell(change, 1, signed=True, unit="%") for change in changes]
         columns.append(Column(capital(effort.label), cells, "Change in total"))
     caption = sentences(
