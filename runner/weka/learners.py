@@ -1,17 +1,24 @@
 """From a Weka line to a study's learner, and back."""
 
+from functools import cache
+
 from runner.errors import InputError
+from runner.learners.base import Learner
+from runner.schemes.registry import weka_classes
 from runner.schemes.short_lines import line_title, normalise, split_scheme
 from runner.study import LearnerInfo, Study
 
-_WELL_KNOWN = """
-    AdaBoostM1 AttributeSelectedClassifier Bagging BayesNet CostSensitiveClassifier DecisionStump DecisionTable
-    FilteredClassifier GaussianProcesses HoeffdingTree IBk J48 JRip KStar LMT LWL LibSVM LinearRegression Logistic
-    LogitBoost M5P M5Rules MultilayerPerceptron NaiveBayes NaiveBayesMultinomial NaiveBayesUpdateable OneR PART
-    REPTree RandomForest RandomTree SGD SMO SMOreg SimpleLogistic Stacking Vote VotedPerceptron ZeroR
+_OTHER_CLASSIFIERS = """
+    DecisionTable GaussianProcesses HoeffdingTree KStar LMT LWL LibSVM M5Rules NaiveBayesUpdateable SGD SMOreg
+    VotedPerceptron
 """
-CLASS_NAMES = {name.casefold(): name for name in _WELL_KNOWN.split()}
-"""Weka's well-known classifiers, which are recognised in labels and file names whether or not we implement them."""
+
+
+@cache
+def class_names() -> dict[str, str]:
+    """The classifiers known in labels and file names, by lower-case name: ours, and some that we lack."""
+    ours = [declared.weka_class().rpartition(".")[2] for declared in weka_classes(Learner)]
+    return {name.casefold(): name for name in (*ours, *_OTHER_CLASSIFIERS.split())}
 
 
 def weka_learner(line: str, source: str) -> LearnerInfo:
@@ -28,7 +35,7 @@ def labelled_learner(label: str, source: str, kind: str = "weka") -> LearnerInfo
         normalise(label)
     except InputError:
         return learner
-    if class_name.startswith("weka.") or class_name.rpartition(".")[2] in CLASS_NAMES.values():
+    if class_name.startswith("weka.") or class_name.rpartition(".")[2] in class_names().values():
         learner.scheme = label
     return learner
 

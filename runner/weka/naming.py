@@ -7,7 +7,7 @@ from pathlib import PurePath
 from runner.datasets.sources.builtin import BUILTIN
 from runner.schemes.short_lines import split_scheme
 from runner.study import LearnerInfo
-from runner.weka.learners import CLASS_NAMES, labelled_learner, weka_learner
+from runner.weka.learners import class_names, labelled_learner, weka_learner
 
 UNNAMED = "unnamed dataset"
 
@@ -62,7 +62,7 @@ def class_of_model(heading: str) -> str:
     """
     first_word = re.split(r"[ :]", heading)[0]
     named = (name for start, name in _MODEL_HEADINGS.items() if re.match(start, heading))
-    return next(named, first_word if first_word in CLASS_NAMES.values() else "")
+    return next(named, first_word if first_word in class_names().values() else "")
 
 
 def guess_names(
@@ -75,7 +75,7 @@ def guess_names(
     ('breast-cancer', 'J48')
     """
     label, dataset = _split_file_name(source, knows_learner=bool(model or hints.scheme))
-    in_name = CLASS_NAMES[label.casefold()] if _is_class(label) else ""
+    in_name = class_names()[label.casefold()] if _is_class(label) else ""
     name = in_name if not model or in_name == f"{model}Updateable" else model  # both print the same model
     learner = weka_learner(f"{name} {options or ''}", source) if name else labelled_learner(label, source)
     if not name and options:
@@ -96,7 +96,7 @@ def guess_names(
 
 def _is_class(word: str) -> bool:
     """Whether a word names a classifier. "vote" is a well-known dataset, so the classifier needs its capital."""
-    return word.casefold() in CLASS_NAMES and word != "vote"
+    return word.casefold() in class_names() and word != "vote"
 
 
 def _split_file_name(source: str, knows_learner: bool) -> tuple[str, str]:

@@ -13,6 +13,7 @@ from runner.errors import InputError
 from runner.settings import Limits
 
 HEAD = "@relation r\n@attribute x numeric\n@attribute y {a,b}\n@data\n"
+WIDE = "@relation r\n" + "".join(f"@attribute a{j} real\n" for j in range(100)) + "@data\n"
 
 
 def workbook(old=b"", new=b""):
@@ -38,6 +39,8 @@ def nested(depth):
     [
         (HEAD + "1,a\n" * 5, "cells", 10),
         (HEAD + "{0 1,1 b}\n" * 3 + "{}\n", "cells", 7),
+        (WIDE + "{0 1,90 2}\n" * 3, "cells", 6),
+        ("1 1:2 90:3\n" * 3, "cells", 9),
         (nested(1).replace("?", r"'1\n2\n3'"), "cells", 4),
         ("x,y\n" + "1,a\n" * 5, "cells", 10),
         (workbook(), "cells", 12),
@@ -45,7 +48,7 @@ def nested(depth):
         (workbook(b"<sheetData>", b"<sheetData>" + b" " * 1_500_000), "unzipped_mb", 2),
         (nested(3), "nesting", 3),
     ],
-    ids=["dense", "sparse", "bag", "CSV", "xlsx", "gzip", "unzipped xlsx", "relational"],
+    ids=["dense", "sparse", "wide and sparse", "LIBSVM", "bag", "CSV", "xlsx", "gzip", "unzipped xlsx", "relational"],
 )
 def test_a_limit_is_exact_and_adjustable(read, refusal, content, key, enough):
     assert f"raise `{key}` under [limits]" in refusal(content, limits=Limits(**{key: enough - 1}))

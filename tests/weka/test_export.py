@@ -42,6 +42,19 @@ def test_each_column_that_weka_has_equals_wekas(weka, converted_run):
         np.testing.assert_allclose(both[f"{name}_x"][defined], both[f"{name}_y"][defined], atol=1e-6, err_msg=name)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["regression", "regression-split"])
+def test_each_error_of_a_numeric_class_equals_wekas_in_every_fold(weka, converted_run, name):
+    ours = read_arff(converted_run(name) / "weka_results.arff").frame
+    theirs = read_arff(weka / f"experiments/{name}.results.arff").frame
+    keys = [key for key in KEYS if key in theirs.columns]
+    both = ours.astype(dict.fromkeys(keys, str)).merge(theirs.astype(dict.fromkeys(keys, str)), on=keys)
+    assert len(both) == len(theirs)
+    both = both[~both["Key_Scheme"].str.endswith("IBk")]  # Weka's widens its ranges with each test row
+    for column in ours.loc[:, "Mean_absolute_error":"Correlation_coefficient"]:
+        np.testing.assert_allclose(both[f"{column}_x"], both[f"{column}_y"], atol=1e-5, err_msg=column)
+
+
 def test_only_the_export_ranks_by_probabilities_in_place_of_scores(study):
     fit = next(fit for fit in study.fits if (fit.dataset, fit.learner) == ("vote", "NaiveBayes"))
     one = replace(

@@ -35,9 +35,9 @@ def test_flags_name_only_what_the_text_does_not(weka):
 
 @pytest.mark.parametrize(
     ("name", "dataset", "title"),
-    [("iris.txt", "iris", "AdaBoostM1 (J48)"), ("labor.txt", "labor", "FilteredClassifier")],
+    [("iris.txt", "iris", "AdaBoostM1 (J48)"), ("labor.txt", "labor", "J48 after Discretize")],
 )
 def test_a_meta_classifier_is_known_by_the_model_that_it_prints(weka, name, dataset, title):
     study = read_source(weka / "cases/meta" / name)
     assert study.datasets[0].name == dataset
-    assert study.learners[0].title.startswith(title)
+    assert study.learners[0].title == title

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from runner.datasets.arff.dates import ISO_PATTERN, DatePattern
 from runner.datasets.arff.tokens import BRACES, SPACED_TOKEN, TOKEN, LineError, split_line, unquote
 from runner.datasets.dataset import Attribute
-from runner.datasets.size_limits import check_cells, check_nesting
+from runner.datasets.size_limits import check_nesting
 from runner.datasets.text import quoted
 from runner.errors import InputError
 from runner.settings import Limits
@@ -45,7 +45,6 @@ def parse_header(text: str, source: str, limits: Limits, keel: bool = False) -> 
                 return parse_header(text, source, limits, keel=True)
             _declare(keyword, line[0], header, scopes)
             check_nesting(len(scopes) - 1, source, limits)
-            check_cells(len(scopes[-1][1]), source, limits)
         except LineError as error:
             number = text.count("\n", 0, line.start()) + 1
             raise InputError(f"{source}, line {number}: {error}") from None

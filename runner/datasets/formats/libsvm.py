@@ -14,7 +14,7 @@ from runner.datasets.size_limits import check_cells
 from runner.datasets.sparse import SparseDataset
 from runner.datasets.text import quoted
 from runner.errors import InputError
-from runner.settings import Limits
+from runner.settings import DEFAULT_LIMITS, Limits
 
 _SEVERAL_LABELS = re.compile(r"^ *\d+, ?\d", re.MULTILINE)
 _CELLS_PER_ATTRIBUTE = 25
@@ -30,7 +30,11 @@ def parse_libsvm(contents: Sequence[Content], limits: Limits, expected: Sequence
     indices = [int(name[4:]) for name in expected if re.fullmatch(r"att_\d+", name)]
     first = 0 if 0 in indices or any((X.indices == 0).any() for X, _ in parts) else 1
     width = max([X.shape[1] for X, _ in parts] + [index + 1 for index in indices])
-    check_cells(width * _CELLS_PER_ATTRIBUTE, contents[0].source, limits)
+    if width * _CELLS_PER_ATTRIBUTE > max(limits.cells, DEFAULT_LIMITS.cells):
+        raise InputError(
+            f"{contents[0].source}: the index {width - 1:,} asks for as many attributes. If that is intended, set "
+            f"`cells` under [limits] in the experiment file to {width * _CELLS_PER_ATTRIBUTE} or more"
+        )
     attributes = [*(Attribute(f"att_{j}", "numeric") for j in range(first, width)), Attribute("class", "numeric")]
     for X, _ in parts:
         X.resize(X.shape[0], width)

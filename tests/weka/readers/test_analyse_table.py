@@ -1,8 +1,5 @@
-import pytest
-
 from runner.analysis.results import results_frame
 from runner.comparing.sources import read_source
-from runner.errors import InputError
 
 
 def test_experimenter_results_have_the_means_of_wekas_analyse_table(weka):
@@ -17,5 +14,8 @@ def test_experimenter_results_have_the_means_of_wekas_analyse_table(weka):
 
 
 def test_errors_of_a_numeric_class_are_not_taken_for_errors_of_probabilities(weka):
-    with pytest.raises(InputError, match="not from classification"):
-        read_source(weka / "regression/ttest-table.txt")
+    names = "regression/ttest-table.txt", "experiments/regression.results.arff"
+    table, folds = (read_source(weka / name) for name in names)
+    means = results_frame(folds).groupby(["dataset", "learner"])["rmse"].mean().round(2)
+    assert table.task == "regression"
+    assert results_frame(table).set_index(["dataset", "learner"])["rmse"].to_dict() == means.to_dict()

@@ -52,7 +52,7 @@ def test_a_scheme_that_we_lack_is_kept_for_the_jar(changed, monkeypatch):
 
 
 def test_a_scheme_that_we_have_only_for_classes_runs_in_the_jar_for_regression(changed):
-    text = changed("experiments/regression.xml", "rules.ZeroR", "functions.MultilayerPerceptron")
+    text = changed("experiments/regression.xml", "rules.ZeroR", "meta.AdaBoostM1")
     assert "jar" in tomllib.loads(text)["learners"][0]
 
 
@@ -88,7 +88,7 @@ def test_nested_schemes_get_the_lines_that_weka_gives_them_in_its_results(weka, 
         return [word.strip() for word in split_options(line)]
 
     assert [words(each["weka"]) for each in learners] == [words(each.scheme) for each in theirs]
-    assert [each.title for each in theirs[4:6]] == ["AdaBoostM1 (J48)", "FilteredClassifier (Discretize, J48)"]
+    assert [each.title for each in theirs[4:6]] == ["AdaBoostM1 (J48)", "J48 after Discretize"]
 
 
 def test_a_regression_experiment_converts_as_one(weka, tmp_path):
