@@ -53,15 +53,15 @@ def answer(report: ReportContext) -> list[Block]:
         "change a verdict. “Comparable” is read as no significant difference."
     )
     opening = [Paragraph(text, lead=lead if held or failed else "This run can test none of the claims.")]
-    for word, found in (("These hold:", held), ("These do not:", failed)):
-        opening += [Paragraph(" ".join(each.claim for each in found), lead=word)] if found else []
+    for word, found in (("These hold:", held), ("These do not hold:", failed)):
+        opening += [Paragraph(" ".join(f"“{each.claim}”" for each in found), lead=word)] if found else []
     return [*opening, Table("claims", caption, ["Claim", *verdicts], rows)]
 
 
 def evidence(report: ReportContext) -> list[Block]:
     blocks: list[Block] = [Paragraph(_protocol(Replication(report)))]
     for heading, column in _verdicts(report).items():
-        found = [Paragraph(each.evidence, lead=f"{each.claim[:-1]}: {_verdict_text(each)}.") for each in column]
+        found = [Paragraph(each.evidence, lead=f"“{each.claim[:-1]}”: {_verdict_text(each)}.") for each in column]
         blocks += found if len(blocks) == 1 else [Details(heading, found)]
     return blocks
 

@@ -9,7 +9,7 @@ from runner.analysis.comparison import TIME
 from runner.analysis.pairs import Pair, corrected
 from runner.papers.multidn_2008.reuse import TESTS, ReuseGrid, mean_efforts, percent_change, reuse_grids
 from runner.report.context import ReportContext
-from runner.report.document import Block, Bullets, Cell, Paragraph, Table, Value
+from runner.report.document import Block, Cell, Paragraph, Table, Value
 from runner.report.formats import number_cell
 from runner.report.names import entry_label, variant_label
 from runner.report.sections.setting import effect_blocks, setting_tests, total_change
@@ -22,13 +22,10 @@ _WHAT_IS_REUSED = Paragraph(
     "classes instead of an empty one. Call complexity is the search's work: the number of variables in all its tests.",
     lead="What is reused?",
 )
-_STRATEGIES = Bullets(
-    [
-        "first starts the search from the first class's blanket.",
-        "intersection starts from the attributes that all earlier blankets have, and union from those that any has.",
-        "best_logl starts from the earlier blanket that fits the new class best, by log-likelihood.",
-        "threshold_logl starts from all earlier blankets that fit the new class better than an empty one.",
-    ]
+_STRATEGIES = Paragraph(
+    "The strategies differ in where a search starts. “first” takes the first class's blanket, “intersection” the "
+    "attributes that all earlier blankets have, and “union” those that any has. “best_logl” takes the earlier blanket "
+    "that fits the new class best, by log-likelihood, and “threshold_logl” all that fit it better than an empty one."
 )
 
 
@@ -53,7 +50,7 @@ def answer(report: ReportContext) -> list[Block]:
     score = {
         "better": f"Reuse can significantly improve the {headline.label}",
         "worse": f"Reuse can significantly harm the {headline.label}",
-        "mixed": f"Some ways of reuse significantly improve the {headline.label}, and others harm it",
+        "mixed": f"Some strategies of reuse significantly improve the {headline.label}, and others harm it",
         "none": f"Reuse brings no significant gain in {headline.label}",
     }[direction]
     work = setting_tests(report, complexity) if complexity else []

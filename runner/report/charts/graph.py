@@ -133,7 +133,7 @@ def _draw_circles(axes: "Axes", graphs: Sequence[Graph], looks: Mapping[str, Map
     titles = [style.wrap(graph.title, max(int(reach[0] / 3.2), 16)) for graph in graphs]
     title_height = _TITLE_HEIGHT + _LINE_HEIGHT * max((title.count("\n") for title in titles), default=0)
     width, height = 2 * reach[0] + 8, 2 * reach[1] + title_height + 6
-    n_columns = min(len(graphs), max(int(72 * style.WIDTH // width), 2 if len(graphs) > 2 else 1))
+    n_columns = min(len(graphs), max(int(1.2 * 72 * style.WIDTH // width), 2 if len(graphs) > 2 else 1))
 
     for position, (graph, title) in enumerate(zip(graphs, titles, strict=True)):
         row, column = divmod(position, n_columns)

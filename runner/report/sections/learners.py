@@ -133,7 +133,7 @@ def _significance(report: ReportContext, main: Standings) -> Iterator[str]:
     if main.test:
         test = report.test_name(main.test, main.n_tests)
         if friedman:
-            test = f"Friedman's test, {report.p(friedman.deciding_p)}, followed by Nemenyi's"
+            yield f"The learners differ by more than chance (Friedman's test, {report.p(friedman.deciding_p)})."
         elif len(main.tested) == 1:
             test += f", {report.p(main.tested[0].p_adjusted)}"
         better = [pair.a for pair in main.tested if pair.winner == main.subject]

@@ -51,20 +51,17 @@ def _paragraph(report: ReportContext) -> list[Block]:
     return [Paragraph(sentences(*_design(report), *_tests(report), f"The software was arff-runner {__version__}."))]
 
 
-def _describe(report: ReportContext, variants: list[LearnerInfo]) -> tuple[str, str]:
-    """Describe an entry: its words in the list of learners and, if its name does not say it, what it is."""
+def _describe(report: ReportContext, variants: list[LearnerInfo]) -> str:
+    """Say what an entry is and, if that does not start with it, what the report calls it."""
     first = variants[0]
     label = entry_label(first) if len(variants) > 1 else report.labels[first.name]
     text = first.description or first.scheme or label
+    remarks = [] if re.match(rf"{re.escape(label)}(?!\w)", text) or _letters(text) == _letters(label) else [f"“{label}”"]
     if len(variants) > 1:
         values = {axis: [each.grid[axis] for each in variants if axis in each.grid] for axis in first.grid}
         text = with_choices(text, {axis: [*dict.fromkeys(map(setting_text, found))] for axis, found in values.items()})
-    n_variants = f" in {len(variants)} variants" if len(variants) > 1 else ""
-    if _letters(text) == _letters(label):
-        return label + n_variants, ""
-    if text.startswith(f"{label} "):
-        return label + n_variants, f"We used {text}."
-    return label + n_variants, f"{label} is {text}."
+        remarks.append(f"{len(variants)} variants")
+    return f"{text} ({', '.join(remarks)})" if remarks else text
 
 
 def _letters(text: str) -> str:
@@ -74,10 +71,12 @@ def _letters(text: str) -> str:
 def _design(report: ReportContext) -> Iterator[str]:
     study, analysis = report.study, report.analysis
     entries = [_describe(report, variants) for variants in by_entry(study.learners).values()]
-    named = listing((name for name, _ in entries), _MOST_NAMED)
+    named = listing(entries, _MOST_NAMED)
+    if len(entries) > 1 and any(", " in entry or " and " in entry for entry in entries):
+        last = entries[-1] if len(entries) <= _MOST_NAMED else f"{len(entries) - _MOST_NAMED + 1} more"
+        named = f"{'; '.join(entries[:_MOST_NAMED][:-1])}; and {last}"
     data = count(len(study.datasets), "dataset") if len(study.datasets) > 1 else f"the dataset {study.datasets[0].name}"
     yield f"We evaluated {count(len(study.learners), 'learner')} on {data}: {named}."
-    yield from (meaning for _, meaning in entries[:_MOST_NAMED])
     validations = Counter(dataset.validation for dataset in study.datasets if dataset.validation)
     if len(validations) == 1 and validations.total() == len(study.datasets):
         yield f"Validation was by {report.validation}."

@@ -15,7 +15,7 @@ from runner.report.scale import PERCENT
 from runner.report.sections.learners import too_few_datasets
 from runner.report.sections.pairs import differences_figure
 from runner.report.sections.tables import RECORD, RECORD_MEANING, Column, adjusted_p, record_cell, table_of
-from runner.words import capital, count, sentences
+from runner.words import capital, count, listing, sentences
 
 
 def setting_families(report: ReportContext, measure: Measure) -> list[Family]:
@@ -104,7 +104,7 @@ def _findings(report: ReportContext, cause: str, pairs: list[Pair], tested: list
         if changes:
             efforts.append(f"the total {effort.label} changes by {PERCENT.span(changes)}")
     if efforts:
-        yield f"{capital(', and '.join(efforts))}."
+        yield f"{'Depending on the variant, ' if pairs[1:] else 'With that, '}{', and '.join(efforts)}."
 
 
 def _table(report: ReportContext, pairs: list[Pair]) -> Table:
@@ -129,9 +129,11 @@ def _table(report: ReportContext, pairs: list[Pair]) -> Table:
         changes = [total_change(effort, pair.a, pair.b) if pair else None for pair in rows]
         cells = [number_cell(change, 1, signed=True, unit="%") for change in changes]
         columns.append(Column(capital(effort.label), cells, "Change in total"))
+    axes = list(dict.fromkeys(axis.rpartition(".")[2] for name in learners for axis in report.learners[name].grid))
     caption = sentences(
         f"The effect of {report.study.options.effect_of} on the {headline.label} "
         f"{report.where(values.index.tolist())}{report.protocol(headline)}.",
+        axes[1:] and f"The brackets give the settings {listing(axes)}.",
         len(report.datasets) > 1 and RECORD_MEANING,
         not all(np.isnan(pair.p) for pair in pairs)
         and f"p is from {_test_name(report, pairs[0].test)}, and bold if at most {report.alpha:g}.",
