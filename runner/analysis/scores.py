@@ -53,7 +53,7 @@ class Scores:
     pooled: list[str]
     """Datasets scored on all test rows of a repeat together, not by the mean over folds."""
     uneven: list[str]
-    """Datasets on which the learners lack values in different folds, so that their means could not be compared. They
+    """Datasets on which a learner's own predictions leave folds without a value, so that its mean would mislead. They
     are pooled or, if that takes predictions that a source does not give, those learners have no score."""
 
 
@@ -155,7 +155,7 @@ class Cells:
             if column not in metrics.names():
                 continue
             to_pool = dataset in self.pooled
-            if not to_pool and (undefined[n > 0] != undefined[n > 0][:1]).any():
+            if not to_pool and self._is_uneven(row, undefined & (n > 0)[:, None], n > 0):
                 uneven.append(dataset)
                 means[row, undefined.any(axis=1)] = deviations[row, undefined.any(axis=1)] = np.nan
                 to_pool = all(fit.predictions for name in self.learners for fit in self.fits(dataset, name))
@@ -169,6 +169,17 @@ class Cells:
             pooled=pooled,
             uneven=uneven,
         )
+
+    def _is_uneven(self, row: int, undefined: np.ndarray, scored: np.ndarray) -> bool:
+        """Tell whether a metric is undefined because of what learners predict, and not because a fold lacks a class.
+
+        The folds that remain are then the learner's better ones, even if it is the only learner with a value.
+        """
+        if (undefined[scored] != undefined[scored][:1]).any():
+            return True
+        n_classes = np.count_nonzero(self.study.datasets[row].class_counts)
+        found = (self.all_fits[position].predictions for position in self.splits[self.datasets[row]][undefined])
+        return n_classes > 1 and any(each and len(np.unique(each.actual)) == n_classes for each in found)
 
     def _pool(self, dataset: str, learner: str) -> dict[str, float]:
         """Compute every metric on each repeat's test rows together, and average the repeats."""

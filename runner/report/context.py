@@ -103,6 +103,13 @@ class ReportContext:
         if measure.metric.one_class and len(set(positives.values())) > 1:
             named = [f'"{positive}" in {name}' for name, positive in positives.items()]
             return f"The positive class is {listing(named)}."
+        if measure.name == "cost" and (costs := self.study.options.costs):
+            each = [
+                f'{one.cost:g} for predicting "{one.predicted}" when the class is "{one.actual}"'
+                + (f" in {one.dataset}" if one.dataset else "")
+                for one in costs
+            ]
+            return f"Cost is the mean per test row: {listing(each, 6)}. Any other error costs 1."
         if measure.name == "score":
             return f"{'Higher' if measure.higher_is_better else 'Lower'} is better."
         if measure.metric.unit == "s" and any(learner.imported for learner in self.study.learners):

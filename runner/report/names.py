@@ -75,17 +75,18 @@ def setting_text(value: object) -> str:
 
 
 def entry_label(learner: LearnerInfo) -> str:
-    """Name a learner's entry: as the user did or, where it has its default name, by its title.
+    """Name a learner's entry: as the user did or, where it is named by its kind, class or Weka line, by its title.
 
     >>> entry_label(LearnerInfo("AdaBoostM1", "ada_boost", "AdaBoostM1", title="AdaBoostM1 (J48)"))
     'AdaBoostM1 (J48)'
+    >>> entry_label(LearnerInfo("", "weka", "Bagging -I 50 -W J48", title="Bagging (J48)"))
+    'Bagging (J48)'
     """
     entry = _WEKA_PACKAGE.sub("", learner.entry)
-    defaults = {learner.kind, learner.title.partition(" (")[0], learner.scheme.partition(" ")[0].rpartition(".")[2]}
-    class_name, _, inside = learner.title.partition(" (")
-    if learner.imported and inside and entry.startswith(f"{class_name} -") and len(entry) > len(learner.title):
-        return learner.title  # read from Weka's files, and named by its whole line
-    return learner.title if learner.title and entry in defaults else entry
+    classes = {learner.title.partition(" (")[0], learner.scheme.partition(" ")[0].rpartition(".")[2]}
+    start, _, options = entry.partition(" ")
+    is_nested_line = start in classes and learner.title != start and re.search(r"(?:^| )-[WBF] ", options)
+    return learner.title if learner.title and (entry in {learner.kind, *classes} or is_nested_line) else entry
 
 
 def learner_labels(learners: Sequence[LearnerInfo]) -> dict[str, str]:

@@ -58,6 +58,7 @@ def _missed_classes(report: ReportContext) -> Iterator[str]:
     advice = ""
     if report.analysis.headline.name == "accuracy":
         advice = ' Accuracy hides that; the metric "balanced_accuracy" counts every class alike.'
+    alike = defaultdict(list)
     for learner in _winners(report):
         missed = []
         for name, info in report.datasets.items():
@@ -69,7 +70,9 @@ def _missed_classes(report: ReportContext) -> Iterator[str]:
                 if sizes[label] >= _FEWEST_MISSED or label == info.positive or one_answer:
                     missed.append(f'none of the {sizes[label]:,.0f} test rows of class "{label}" in {name}')
         if missed:
-            yield f"{report.labels[learner]} finds {listing(missed, 3)}.{advice}"
+            alike[listing(missed, 3)].append(learner)
+    for text, learners in alike.items():
+        yield f"{report.names(learners)} {'find' if learners[1:] else 'finds'} {text}.{advice}"
 
 
 def _lacking_fits(report: ReportContext, has_run: bool) -> Iterator[str]:
@@ -112,8 +115,8 @@ def _undefined(report: ReportContext, measure: Measure) -> Iterator[str]:
     partly = counts * scored.to_numpy()
     if (pooled := partly * is_uneven).any():
         yield (
-            f"The {measure.label} is undefined in {count(pooled.sum(), 'fold')} of {who(pooled)}. Means over "
-            "different folds cannot be compared, so each learner is scored there on all folds' test rows together."
+            f"The {measure.label} is undefined in {count(pooled.sum(), 'fold')} of {who(pooled)}. A mean over "
+            "the other folds would mislead, so each learner is scored there on all folds' test rows together."
         )
     if (skipped := partly * ~undefined.index.isin(scores.pooled)[:, None]).any():
         yield (

@@ -105,3 +105,8 @@ def test_a_table_of_other_learners_stands_beside_our_entries():
 def test_a_table_of_other_datasets_is_named_as_such():
     (paragraph,) = (each for each in walk(sections_for("d,NB\nwine,60\n")) if isinstance(each, Paragraph))
     assert "wine" in paragraph.text
+
+
+def test_rows_that_are_left_out_of_a_published_table_are_named():
+    paragraph, *_ = sections_for("d,NB\niris,95\nvote,90\nMean,92.5\n")
+    assert 'not being scores: "Mean"' in paragraph.text

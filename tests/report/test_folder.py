@@ -73,3 +73,15 @@ def test_an_edited_list_reaches_nothing_outside_the_folder(tmp_path):
     assert contents(tmp_path) == {"thesis.tex": "mine", "out/report.md": "new"}
     with pytest.raises(ValueError, match="not the name"):
         replace_files(tmp_path / "out", {"../thesis.tex": "lost"})
+
+
+def test_a_file_that_another_program_has_locked_is_named(tmp_path, monkeypatch):
+    replace_files(tmp_path, {"results.csv": "old"})
+
+    def locked(source, target):
+        raise PermissionError(13, "Access is denied", str(source))
+
+    monkeypatch.setattr(type(tmp_path), "replace", locked)
+    with pytest.raises(InputError, match=r"results\.csv cannot be replaced.*Excel"):
+        replace_files(tmp_path, {"results.csv": "new"})
+    assert (tmp_path / "results.csv").read_text() == "old" and not list(tmp_path.glob("*.partial"))

@@ -1,8 +1,10 @@
 import re
 
 import pytest
+from sklearn.metrics import matthews_corrcoef
 
 from runner.cli import main
+from runner.metrics import pool
 from runner.report.context import ReportContext
 from runner.report.warnings import warnings
 from runner.study import LearnerInfo, SplitScheme
@@ -60,3 +62,21 @@ def test_check_the_run_and_the_report_show_the_same_list(tmp_path, capsys):
     assert run == after == re.findall(r"\*\*Warning:\*\* (.*)", report)
     assert any("7 of 10" in text for text in before) and set(before) < set(run)
     assert "finds none of the 3" in run[0]
+
+
+def test_the_only_learner_with_an_mcc_is_not_scored_on_its_better_folds(make_study):
+    study = make_study({"d": [50, 90]}, "AB", metrics=["mcc"])
+    for fit in study.fits[:8]:
+        fit.predictions.predicted[:] = 0
+    rows = pool(fit.predictions for fit in study.fits[5:])
+    report = ReportContext(study)
+    assert report.analysis.scores("mcc").at["d", "B"] == pytest.approx(matthews_corrcoef(rows.actual, rows.predicted))
+    assert "undefined in 3 folds of B" in warnings(report)[0]
+
+
+def test_winners_that_miss_the_same_class_share_a_warning(make_study):
+    study = make_study({"d": [50, 50]}, "AB")
+    for fit in study.fits:
+        fit.predictions.predicted[:] = 0
+    (text,) = warned(study)
+    assert text.startswith("A and B find none of the 250")

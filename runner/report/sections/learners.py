@@ -39,7 +39,8 @@ def _question(report: ReportContext) -> str:
         return f"How does {report.labels[report.analysis.subject]} compare with the other learners?"
     if len(report.learners) == 1:
         return f"How well does {report.baseline} do?"
-    return f"Which learner has the best {report.analysis.headline.label}?"
+    headline = report.analysis.headline
+    return f"Which learner has the {'best' if headline.higher_is_better else 'lowest'} {headline.label}?"
 
 
 def _blocks(report: ReportContext) -> list[Block]:
@@ -143,10 +144,12 @@ def _significance(report: ReportContext, main: Standings) -> Iterator[str]:
             f"{word} than {report.names(names, 6)}" for word, names in (("better", better), ("worse", worse)) if names
         ]
         clauses = [f"{subject} is significantly {', and '.join(sides)}"] if sides else []
-        if unsure:
-            noun = "differences" if unsure[1:] else "difference"
-            start = f"Its {noun} from" if sides else f"The {noun} between {subject} and"
-            clauses.append(f"{start} {report.names(unsure, 6)} could be chance")
+        if unsure and sides:
+            clauses.append(
+                f"Its {'differences' if unsure[1:] else 'difference'} from {report.names(unsure, 6)} could be chance"
+            )
+        elif unsure:
+            clauses.append(f"{subject} does not differ significantly from {report.names(unsure, 6)}")
         yield f"{'. '.join(clauses)} ({test})."
         yield too_few_datasets(report, main.tested, main.n_tests)
     reasons: dict[str, list[str]] = {}
@@ -208,6 +211,8 @@ def _summary(report: ReportContext, main: Standings) -> Table:
         key.append(f"On each dataset, rank 1 goes to the {report.scale(headline).best} {headline.label}.")
     scores = list({column.heading: column for column in map(score_column, analysis.metrics)}.values())
     columns += scores[:1]
+    if not one_dataset and any(each.relative and each.name in _RELATIVE_FORM for each in analysis.metrics):
+        key.append("As the datasets' units differ, errors are in percent of that of predicting the training mean.")
     if one_dataset:
         spread, meaning = _spread(report, one_dataset, order)
         columns.append(spread)

@@ -56,12 +56,14 @@ def _describe(report: ReportContext, variants: list[LearnerInfo]) -> str:
     first = variants[0]
     label = entry_label(first) if len(variants) > 1 else report.labels[first.name]
     text = first.description or first.scheme or label
-    remarks = [] if re.match(rf"{re.escape(label)}(?!\w)", text) or _letters(text) == _letters(label) else [f"“{label}”"]
+    remarks = (
+        [] if re.match(rf"{re.escape(label)}(?!\w)", text) or _letters(text) == _letters(label) else [f"called {label}"]
+    )
     if len(variants) > 1:
         values = {axis: [each.grid[axis] for each in variants if axis in each.grid] for axis in first.grid}
         text = with_choices(text, {axis: [*dict.fromkeys(map(setting_text, found))] for axis, found in values.items()})
-        remarks.append(f"{len(variants)} variants")
-    return f"{text} ({', '.join(remarks)})" if remarks else text
+        remarks.append(f"in {len(variants)} variants")
+    return ", ".join([text, *remarks])
 
 
 def _letters(text: str) -> str:
@@ -102,6 +104,7 @@ def _design(report: ReportContext) -> Iterator[str]:
             ways.setdefault(report.pooling(measure, list(report.datasets)), []).append(measure.label)
         kinds = [f"{listing(names, 20)} ({how})" if how else listing(names, 20) for how, names in ways.items()]
         yield f"We report {listing(kinds)}."
+        yield from dict.fromkeys(map(report.definition, analysis.metrics))
     if times := analysis.efforts.get(TIME):
         yield sentences(report.definition(times), report.doubts(times))
     if analysis.curves:

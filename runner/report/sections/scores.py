@@ -87,6 +87,7 @@ def scores_table(report: ReportContext, measure: Measure, only: list[str] | None
         tested
         and f"v and * mark a score significantly higher and lower than that of {report.baseline} on that dataset "
         f"({_test_names(report, tested)}).",
+        tested and not measure.higher_is_better and "Lower is better, so * is a win.",
         any(sign == "?" for _, sign in marks) and "? marks one that could not be tested.",
     )
     left_out = [*(report.labels[name] for name in overall.left_out_learners), *overall.left_out_datasets]

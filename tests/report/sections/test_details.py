@@ -52,7 +52,10 @@ def test_the_methods_give_every_value_of_a_grid(make_study):
     learners = grid("knn", 1, 3, 10)
     for each in learners:
         each.description = f"nearest neighbours with k = {each.grid['k']}"
-    assert "knn is nearest neighbours with k = 1, 3 or 10." in Report(make_study(steady(2, 0, 1, 2), learners)).short
+    assert (
+        "nearest neighbours with k = 1, 3 or 10, called knn, in 3 variants."
+        in Report(make_study(steady(2, 0, 1, 2), learners)).short
+    )
 
 
 def test_doubtful_times_are_flagged_wherever_they_appear(make_study):
@@ -62,3 +65,10 @@ def test_doubtful_times_are_flagged_wherever_they_appear(make_study):
     for name in ("summary", "learning_seconds", "wilcoxon learning_seconds baseline"):
         assert all(words in tables[name].note for words in ("Java", "different machines", "clock"))
     assert not any(cell.bold for cell in tables["learning_seconds"].body()[0])
+
+
+def test_the_costs_are_stated_beside_the_scores_and_in_the_methods(make_study):
+    costs = [{"actual": "yes", "predicted": "no", "cost": 20}]
+    report = Report(make_study({"d": [80, 90]}, "AB", metrics=["cost"], costs=costs))
+    words = '20 for predicting "no" when the class is "yes"'
+    assert words in report.tables["summary"].caption and words in report.document.at("short")[-1].blocks[0].text
