@@ -144,4 +144,4 @@ def test_a_split_beside_cross_validation_is_warned_of(compare, weka, tmp_path):
 
 def test_a_nested_scheme_is_labelled_by_what_is_inside(weka):
     labels = learner_labels(read_source(weka / "experiments/applied.results.arff.gz").learners)
-    assert list(labels.values())[4:6] == ["AdaBoostM1 (J48)", "FilteredClassifier (Discretize, J48)"]
+    assert list(labels.values())[4:6] == ["AdaBoostM1 (J48)", "J48 after Discretize"]
