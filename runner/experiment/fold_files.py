@@ -1,6 +1,6 @@
 """Folds as ARFF files, for ``export``."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from runner.datasets.arff.writer import format_arff
@@ -9,7 +9,7 @@ from runner.datasets.to_table import to_dataset
 from runner.filters.views import View, prepare
 
 
-def fold_files(table: Table, splits: list[Split], relation: str, view: View) -> Iterator[tuple[str, str]]:
+def fold_files(table: Table, splits: Iterable[Split], relation: str, view: View) -> Iterator[tuple[str, str]]:
     """The name and text of each split's two ARFF files, with the class last, and of a table of the test rows."""
     table = table.keep([*table.header.predictor_positions, table.header.class_index])
     lines = ["repeat,fold,row"]

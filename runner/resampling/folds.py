@@ -4,6 +4,8 @@ Messages do not name the dataset, which only the caller knows.
 """
 
 import math
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -44,6 +46,26 @@ def make_splits(
     for split in splits:
         _check_sides(split, table, given is not None, train_percent)
     return splits
+
+
+class SplitsByRepeat(Sequence[Split]):
+    """The splits of all repeats, of which one repeat at a time is in memory. ``make`` gives a repeat's, from 1."""
+
+    def __init__(self, make: Callable[[int], list[Split]], repeats: int) -> None:
+        self._make, self.repeats = make, repeats
+        self._held = 1, make(1)
+
+    def of_repeat(self, repeat: int) -> list[Split]:
+        if repeat != self._held[0]:
+            self._held = repeat, self._make(repeat)
+        return self._held[1]
+
+    def __len__(self) -> int:
+        return self.repeats * len(self._held[1])
+
+    def __getitem__(self, position: Any) -> Any:
+        repeat, within = divmod(range(len(self))[position], len(self._held[1]))
+        return self.of_repeat(repeat + 1)[within]
 
 
 def inner_splits(table: Table, n_folds: int, seed: int) -> list[Split]:

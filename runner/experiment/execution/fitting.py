@@ -1,5 +1,6 @@
 """One fit: a pure function of the data, the split and the learner."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -37,7 +38,7 @@ class FitInputs:
 
     table: Table
     learners: list[Learner]
-    splits: list[Split] = field(default_factory=list)
+    splits: Sequence[Split]
     identities: list[str] = field(default_factory=list)
     """Each split's `Table.identity`."""
     _last: _Fold | None = field(default=None, repr=False)

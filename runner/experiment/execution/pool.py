@@ -31,19 +31,23 @@ class LocalPool:
         self, inputs: Mapping[str, TaskInputs], limits: ResourceLimits, jobs: int, tell: Callable[[str], None]
     ) -> None:
         self.n_workers, self._inputs, self._tell = jobs, inputs, tell
-        self._workers = [Worker(_start_method(), limits, inputs.__getitem__) for _ in range(jobs)]
+        *self._workers, self._spare = (Worker(_start_method(), limits, inputs.__getitem__) for _ in range(jobs + 1))
 
     def close(self) -> None:
-        for worker in self._workers:
+        for worker in (*self._workers, self._spare):
             worker.stop()
 
     def warm_up(self, tasks: Sequence[Task]) -> None:
         """Load the tasks' kernels, for forked workers to inherit. The workers share out those not yet compiled."""
         missing = [task for task in {task.algorithm: task for task in tasks}.values() if not self._load(task)]
-        if missing:
-            self._tell("Compiling. This happens once, when a learner is first used.")
-        for _ in self.run([replace(task, batch=number, only_warm_up=True) for number, task in enumerate(missing)]):
+        if not missing:
+            return
+        self._tell("Compiling. This happens once, when a learner is first used.")
+        # These tasks are few and long. With one more process than cores, a core is less often idle at the end.
+        workers = [*self._workers, self._spare] if self.n_workers > 1 else self._workers
+        for _ in self._run([replace(task, batch=at, only_warm_up=True) for at, task in enumerate(missing)], workers):
             pass  # An error is met again by the task itself, and then recorded.
+        self._spare.stop()
 
     def _load(self, task: Task) -> bool:
         """Load a task's kernels into this process, and say whether all were in the cache."""
@@ -56,8 +60,12 @@ class LocalPool:
 
     def run(self, tasks: Sequence[Task]) -> Iterator[tuple[Task, Outcome] | None]:
         """Each task with its outcome as it ends, and None now and then while none does."""
+        return self._run(tasks, self._workers)
+
+    @staticmethod
+    def _run(tasks: Sequence[Task], workers: list[Worker]) -> Iterator[tuple[Task, Outcome] | None]:
         batches = deque(deque(batch) for _, batch in groupby(tasks, lambda task: (task.inputs_name, task.batch)))
-        queues: dict[Worker, deque[Task]] = {worker: deque() for worker in self._workers}
+        queues: dict[Worker, deque[Task]] = {worker: deque() for worker in workers}
 
         def feed(worker: Worker) -> None:
             if not queues[worker] and batches:
@@ -65,9 +73,9 @@ class LocalPool:
             if queue := queues[worker] or max(queues.values(), key=len):  # At the end, it helps with another's batch.
                 worker.submit(queue.popleft())
 
-        for worker in self._workers:
+        for worker in workers:
             feed(worker)
-        while busy := [(worker, worker.task) for worker in self._workers if worker.task]:
+        while busy := [(worker, worker.task) for worker in workers if worker.task]:
             wait([worker.connection for worker, _ in busy], CHECK_SECONDS)
             ended = [(worker, task, outcome) for worker, task in busy if (outcome := worker.poll())]
             for worker, task, outcome in ended:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -30,18 +31,28 @@ class Data:
 
     info: DatasetInfo
     table: Table
-    splits: list[Split]
+    splits: folds.SplitsByRepeat
     family: str
     """Its `SplitScheme`, as the store holds it."""
 
-    def samples(self, curve: list[float]) -> Iterator[tuple[Split, float]]:
-        """Each split with each share of its training rows, the whole last."""
-        for split in self.splits:
-            for share in sorted({*curve} - {100}):
-                seed = seed_from(self.info.digest, split.train)
+    def samples(self, shares: list[float]) -> folds.SplitsByRepeat:
+        """Each split with each of these percentages of its training rows."""
+        return folds.SplitsByRepeat(partial(self._samples, shares), self.splits.repeats)
+
+    def _samples(self, shares: list[float], repeat: int) -> list[Split]:
+        samples = []
+        for split in self.splits.of_repeat(repeat):
+            seed = seed_from(self.info.digest, split.train) if min(shares) < 100 else 0
+            for share in shares:
                 train = folds.subsample(split.train, self.table.strata, self.table.groups, share, seed)
-                yield replace(split, train=train), share
-            yield split, 100.0
+                samples.append(replace(split, train=train))
+        return samples
+
+
+def _make_repeat(table: Table, given: list[Split] | None, validation: Validation, repeat: int) -> list[Split]:
+    options = validation.model_dump(include={"folds", "train_percent"})
+    splits = folds.make_splits(table, given=given, seed=validation.seed + repeat - 1, **options)
+    return splits if repeat == 1 else [replace(split, repeat=repeat) for split in splits]
 
 
 @contextmanager
@@ -77,7 +88,10 @@ def prepare_data(file: ExperimentFile, spec: DatasetSpec, dataset: Dataset) -> D
     validation, given = file.experiment.validation, dataset.given
     table, info = read_table(file, spec, dataset)
     with about(file, dataset.name):
-        splits = folds.make_splits(table, given=given, **validation.model_dump(exclude={"curve"}))
+        repeats = validation.repeats if given is None else 1
+        splits = folds.SplitsByRepeat(partial(_make_repeat, table, given, validation), repeats)
+        for repeat in range(2, repeats + 1):
+            splits.of_repeat(repeat)  # A split with an empty side is refused here, where the message names the dataset.
     info.validation = _describe(validation, table, given, spec.group)
     if given is None and table.groups is None:
         scheme = f"split:{validation.train_percent:g}" if validation.train_percent else f"cv:{validation.folds}"

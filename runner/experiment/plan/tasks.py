@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import cycle
 from typing import NamedTuple
 
 from runner.datasets.dataset import Dataset
@@ -124,13 +125,13 @@ def _add_fits(plan: Plan, data: Data) -> None:
     for info, learner in plan.learners:
         check_learner(plan.file, data.info.name, info.name, learner, table)
     learners = [named.learner for named in plan.learners]
-    inputs, name = FitInputs(table, learners), f"fits-{len(plan.inputs)}"
+    shares = [*sorted({*plan.file.experiment.validation.curve} - {100}), 100.0]
+    inputs, name = FitInputs(table, learners, data.samples(shares)), f"fits-{len(plan.inputs)}"
     plan.inputs[name] = inputs
     digests = [(data_digest(content, table, one), one.settings_digest(), code_digest(one)) for one in learners]
     cells_per_row = table.X.size / len(table)
-    for batch, (split, share) in enumerate(data.samples(plan.file.experiment.validation.curve)):
+    for batch, (split, share) in enumerate(zip(inputs.splits, cycle(shares))):
         rows, n_train, n_test = digest(split.train, split.test), len(split.train), len(split.test)
-        inputs.splits.append(split)
         inputs.identities.append(digest(content, rows))
         cost = _SECONDS_PER_FIT + _SECONDS_PER_CELL * n_train * cells_per_row
         tasks = []

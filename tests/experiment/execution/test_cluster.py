@@ -17,6 +17,12 @@ distributed = pytest.importorskip("distributed")
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 HEAD = 'datasets = ["flowers.arff"]\n[validation]\nfolds = 4\nrepeats = 4\n[execution]\ntimeout = 6\n'
 REST = '[[learners]]\nkind = "multidn"\n[emm]\ndatasets = ["builtin:emotions"]\ndepth = 1\ntop = 3\npermutations = 2\ndraws = 5\n'
+REGRESSION = """
+jar = "weka.jar"
+datasets = ["builtin:cpu"]
+validation.folds = 2
+learners = [{ kind = "linear_regression" }, { weka = "weka.classifiers.functions.SimpleLinearRegression" }]
+"""
 
 
 @pytest.fixture
@@ -38,6 +44,7 @@ def join(lab, scheduler, folder, count, env=None):
     return workers
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_local_results(lab, scheduler, tmp_path_factory):
     workers = join(lab, scheduler, tmp_path_factory.mktemp("far"), 2)
     lab.study(HEAD + lab.moody(pause=0.3) + REST)
@@ -62,6 +69,23 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(lab, scheduler, t
     assert sorted(fit.status for fit in lab.fit(text, scheduler=scheduler).fits) == ["ok", "timeout"]
 
 
+@pytest.mark.slow
+def test_a_worker_that_joins_late_is_sent_the_jar_and_a_numeric_class(lab, scheduler, weka_jar, tmp_path_factory):
+    shutil.copy(weka_jar, lab.folder / "weka.jar")
+    local = lab.fit(REGRESSION, out=lab.folder / "local")
+    process = lab.start(lab.file, "--out", lab.out, "--scheduler", scheduler)
+    assert any("Waiting for one" in line for line in process.stderr)
+    with distributed.Client(scheduler, set_as_default=False) as client:
+        lab.until(lambda: client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)))
+    (lab.folder / "weka.jar").rename(lab.folder / "away.jar")
+    join(lab, scheduler, tmp_path_factory.mktemp("far"), 1)
+    error = process.communicate(timeout=300)[1]
+    assert process.returncode == 0, error
+    assert lab.outputs(load_study(lab.out)) == lab.outputs(local)
+    assert {fit.predictions.predicted.dtype.kind for fit in local.fits} == {"f"}
+
+
+@pytest.mark.slow
 def test_a_worker_of_another_version_is_refused(lab, scheduler, tmp_path_factory):
     other = tmp_path_factory.mktemp("other")
     shutil.copytree(Path(runner.__file__).parent, other / "runner", ignore=shutil.ignore_patterns("__pycache__"))
@@ -72,6 +96,7 @@ def test_a_worker_of_another_version_is_refused(lab, scheduler, tmp_path_factory
         lab.fit(HEAD + '[[learners]]\nkind = "zero_r"', scheduler=scheduler)
 
 
+@pytest.mark.slow
 def test_an_unreachable_scheduler_gets_a_message(lab):
     with socket.socket() as held:  # bound, so that the port is ours, but not listening
         held.bind(("127.0.0.1", 0))

@@ -47,7 +47,7 @@ def test_workers_compile_side_by_side_what_is_not_cached(tmp_path):
     finally:
         pool.close()
     assert (tmp_path / "later").exists()
-    assert len({str(os.getpid()), *(file.read_text() for file in tmp_path.iterdir())}) == 3
+    assert len({str(os.getpid()), (tmp_path / "first").read_text(), (tmp_path / "second").read_text()}) == 3
 
 
 @pytest.mark.slow
