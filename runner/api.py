@@ -1,9 +1,12 @@
 """Running an experiment from Python. The command line is a thin layer over this."""
 
 import errno
-from collections.abc import Iterator, Mapping, Sequence
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
 
 _LOCK_SECONDS = 1
 """Long enough for the workers of a run that was just killed to be gone."""
+_SMALL_STORE_BYTES = 20_000_000
 
 
 @dataclass
@@ -131,28 +135,78 @@ def run_experiment(
     jobs = count_jobs(jobs)
 
     from runner.experiment.execution.progress import Reporter
-    from runner.experiment.execution.run import Run
-    from runner.experiment.load import study_in
-    from runner.experiment.plan.status import Redo
-    from runner.experiment.plan.tasks import make_plan
-    from runner.experiment.store import Store
-    from runner.report.files.folder import check_folder
-    from runner.report.write import write_report
 
     folder, reporter = default_folder(file.path) if out is None else Path(out), Reporter(quiet)
-    with reporter.when_slow("Reading the data."):
-        plan = make_plan(file, learners)
-    for note in plan.study.notes:
-        reporter.tell(note)
-    redo = Redo(fresh, (refit,) if isinstance(refit, str) else tuple(refit), retry_failed)
-    with _in_use(folder):
-        check_folder(folder)
-        with closing(Store(folder, create=True)) as store:
-            run = Run(plan, store, reporter, jobs, scheduler)
-            run.complete(redo, frozen)
-            study = study_in(store)
-        written = write_report(study, folder, jobs)
+    with _report_writer(folder, jobs) as write:
+        from runner.experiment.execution.run import Run
+        from runner.experiment.load import study_in
+        from runner.experiment.plan.status import Redo
+        from runner.experiment.plan.tasks import make_plan
+        from runner.experiment.store import Store
+        from runner.report.files.folder import check_folder
+
+        with reporter.when_slow("Reading the data."):
+            plan = make_plan(file, learners)
+        for note in plan.study.notes:
+            reporter.tell(note)
+        redo = Redo(fresh, (refit,) if isinstance(refit, str) else tuple(refit), retry_failed)
+        with _in_use(folder):
+            check_folder(folder)
+            with closing(Store(folder, create=True)) as store:
+                run = Run(plan, store, reporter, jobs, scheduler)
+                run.complete(redo, frozen)
+                study = study_in(store)
+            written = write(study)
     return Result(study, written, written.path, run.done)
+
+
+@contextmanager
+def _report_writer(folder: Path, jobs: int) -> Iterator[Callable[["Study"], "Written"]]:
+    """Give a function that writes the report of the study in ``folder``.
+
+    Importing the report's libraries is a quarter of a short run, so a second process does it while this one plans.
+    That process then writes the report, unless the study is too large to be read twice.
+    """
+    from runner.experiment.execution.pool import start_method
+    from runner.experiment.execution.standby import Standby
+    from runner.experiment.store import FILE_NAME
+    from runner.report.render import fonts
+
+    def write(study: "Study") -> "Written":
+        if standby and (folder / FILE_NAME).stat().st_size < _SMALL_STORE_BYTES:
+            return standby.call(partial(_write_stored, folder, jobs + 1))  # This process only waits.
+        if standby:
+            standby.close()
+        from runner.report.write import write_report
+
+        return write_report(study, folder, jobs)
+
+    standby = None
+    if jobs > 1 and start_method() == "fork" and "matplotlib" not in sys.modules:
+        for module in ("pandas", "scipy.linalg", "scipy.sparse", "scipy.special"):  # Both processes need these.
+            import_module(module)
+        fonts.folder()  # made here, as a forked process never clears up
+        standby = Standby(_import_report)
+    try:
+        yield write
+    finally:
+        if standby:
+            standby.close()
+
+
+def _import_report() -> None:
+    from runner.report.render.background import load_matplotlib
+
+    for module in ("runner.report.write", "runner.experiment.load", "statsmodels.stats.multitest"):
+        import_module(module)
+    load_matplotlib()
+
+
+def _write_stored(folder: Path, jobs: int) -> "Written":
+    from runner.experiment.load import load_study
+    from runner.report.write import write_report
+
+    return write_report(load_study(folder), folder, jobs)
 
 
 @memory_errors_explained()

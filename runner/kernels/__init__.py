@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cached_property, partial, update_wrapper
+from functools import cached_property, partial, update_wrapper, wraps
 from typing import Any, TypeVar, cast, overload
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -76,3 +76,25 @@ def inner(function: _Function) -> _Function:
     """
     options = {"error_model": "numpy", "_nrt": False, "forceinline": True}
     return cast(_Function, Kernel(function, options))
+
+
+class Intrinsic:
+    """A decorator like numba's ``intrinsic``, for machine instructions that kernels call.
+
+    The definition gets ``numba.types`` in place of the typing context, so that its file need not import numba.
+    """
+
+    def __init__(self, definition: Callable[..., Any]) -> None:
+        self._defn = definition
+
+    def __call__(self, *args: Any) -> int:
+        raise TypeError(f"only a kernel can call {self._defn.__name__}")
+
+    @cached_property
+    def _numba_type_(self) -> Any:
+        from numba import extending, types
+        from numba.core.registry import cpu_target
+
+        intrinsic = extending.intrinsic(wraps(self._defn)(lambda _, *args: self._defn(types, *args)))
+        cpu_target.typing_context.refresh()
+        return cpu_target.typing_context.resolve_value_type(intrinsic)

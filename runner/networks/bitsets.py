@@ -3,25 +3,17 @@
 Member ``i`` is bit ``i % 64`` of word ``i // 64``. The instructions are LLVM's, so every processor gets its own best.
 """
 
-from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
-from runner.kernels import inner, kernel
+from runner.kernels import Intrinsic, inner, kernel
 
 LANES = 16
 """Counters that `add_where` and `append_digit` handle at once."""
 ONE = np.uint64(1)
 _LANE, _VECTOR = ir.IntType(32), ir.VectorType(ir.IntType(32), LANES)
-
-
-def _instruction(definition: Callable[..., Any]) -> Callable[..., int]:
-    """An intrinsic, typed as kernels call it: without the typing context."""
-    return cast(Callable[..., int], intrinsic(definition))
 
 
 def n_words(n_members: int) -> int:
@@ -51,14 +43,14 @@ def sizes(bitsets: np.ndarray) -> np.ndarray:
     return np.bitwise_count(bitsets).sum(axis=-1, dtype=np.int64)
 
 
-@_instruction
-def popcount(_context: Any, _word: Any) -> Any:
+@Intrinsic
+def popcount(types: Any, _word: Any) -> Any:
     """The number of set bits."""
     return types.int64(types.uint64), lambda _c, builder, _s, args: builder.ctpop(args[0])
 
 
-@_instruction
-def lowest_bit(_context: Any, _word: Any) -> Any:
+@Intrinsic
+def lowest_bit(types: Any, _word: Any) -> Any:
     """The position of the first set bit."""
     return types.int64(types.uint64), lambda _c, builder, _s, args: builder.cttz(args[0], ir.IntType(1)(0))
 
@@ -73,8 +65,8 @@ def _spread(builder: Any, value: Any) -> Any:
     return builder.shuffle_vector(first, first, _VECTOR(None))
 
 
-@_instruction
-def add_where(_context: Any, counters: Any, _offset: Any, _bits: Any, _amount: Any) -> Any:
+@Intrinsic
+def add_where(types: Any, counters: Any, _offset: Any, _bits: Any, _amount: Any) -> Any:
     """Add ``amount`` to those of the 16 uint32 counters from flat position ``offset`` whose bit is set."""
 
     def build(context: Any, builder: Any, _signature: Any, args: Any) -> None:
@@ -86,8 +78,8 @@ def add_where(_context: Any, counters: Any, _offset: Any, _bits: Any, _amount: A
     return types.void(counters, types.int64, types.uint16, types.uint32), build
 
 
-@_instruction
-def append_digit(_context: Any, numbers: Any, _offset: Any, _base: Any, digits: Any, _digits_offset: Any) -> Any:
+@Intrinsic
+def append_digit(types: Any, numbers: Any, _offset: Any, _base: Any, digits: Any, _digits_offset: Any) -> Any:
     """``number = number * base + digit`` for 16 uint32 numbers and uint8 digits, from their flat positions."""
 
     def build(context: Any, builder: Any, _signature: Any, args: Any) -> None:

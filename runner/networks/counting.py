@@ -9,11 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 from scipy.special import xlogy
 
-from runner.kernels import kernel
+from runner.kernels import Intrinsic, kernel
 
 _N_LOG_N = xlogy(np.arange(1024.0), np.arange(1024.0))
 _AHEAD = 24
@@ -114,7 +112,8 @@ def stratify(sample: Sample, attributes: np.ndarray) -> Groups:
     return groups
 
 
-def _prefetch_code(_: Any, address: Any) -> Any:
+@Intrinsic
+def _prefetch(types: Any, address: Any) -> Any:
     """Have the processor load an address early: rows are visited out of order, and a large sample outgrows caches."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -125,9 +124,6 @@ def _prefetch_code(_: Any, address: Any) -> Any:
         builder.call(prefetch, [builder.inttoptr(arguments[0], pointer), flag(0), flag(3), flag(1)])
 
     return types.void(types.uintp), generate
-
-
-_prefetch: Any = intrinsic(_prefetch_code)  # numba's stubs keep the typing context among the arguments
 
 
 @kernel

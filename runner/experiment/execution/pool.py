@@ -9,13 +9,14 @@ from dataclasses import replace
 from itertools import groupby
 from multiprocessing.connection import wait
 
+from runner.experiment.execution import machine
 from runner.experiment.execution.limits import CHECK_SECONDS, ResourceLimits
 from runner.experiment.execution.task import Outcome, Task, TaskInputs
 from runner.experiment.execution.worker import Worker
 from runner.kernels import NotCompiled, forbidden, may_compile
 
 
-def _start_method() -> str:
+def start_method() -> str:
     """Fork on Linux, unless the program has chosen to spawn.
 
     A forked worker has the parent's imports and compiled code, and a script that calls us needs no main guard.
@@ -31,7 +32,8 @@ class LocalPool:
         self, inputs: Mapping[str, TaskInputs], limits: ResourceLimits, jobs: int, tell: Callable[[str], None]
     ) -> None:
         self.n_workers, self._inputs, self._tell = jobs, inputs, tell
-        *self._workers, self._spare = (Worker(_start_method(), limits, inputs.__getitem__) for _ in range(jobs + 1))
+        machine.describe()  # once, for forked workers to inherit
+        *self._workers, self._spare = (Worker(start_method(), limits, inputs.__getitem__) for _ in range(jobs + 1))
 
     def close(self) -> None:
         for worker in (*self._workers, self._spare):

@@ -57,7 +57,13 @@ def _prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    import matplotlib.backends.backend_pdf  # noqa: F401
+    load_matplotlib()
+
+
+def load_matplotlib() -> None:
+    """Do the slow part of the first figure ahead of time."""
+    import matplotlib.backends.backend_pdf
+    import matplotlib.figure  # noqa: F401
 
     with styled():
         fonts.small_font("normal")
