@@ -10,9 +10,8 @@ from runner.api import render_report
 from runner.experiment.store import FORMAT_VERSION
 
 STORES = Path(__file__).parents[1] / "fixtures" / "stores"
-formats = pytest.mark.parametrize(
-    "kept", [STORES / f"format-{n + 1}" for n in range(FORMAT_VERSION)], ids=lambda p: p.name
-)
+NAMES = [*(f"format-{n + 1}" for n in range(FORMAT_VERSION)), "format-2-regression"]
+formats = pytest.mark.parametrize("kept", [STORES / name for name in NAMES], ids=NAMES)
 
 
 @formats
