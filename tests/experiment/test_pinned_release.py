@@ -5,7 +5,6 @@ only a corrected wrong result excuses.
 """
 
 import json
-import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -84,8 +83,7 @@ def test_learners_and_subgroups_keep_their_keys_and_results(lab):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not os.environ.get("WEKA_JAR"), reason="needs WEKA_JAR, the jar of Weka 3.9.7")
-def test_schemes_in_the_jar_keep_their_keys_and_results(lab):
-    shutil.copy(os.environ["WEKA_JAR"], lab.folder / "weka.jar")
+def test_schemes_in_the_jar_keep_their_keys_and_results(lab, weka_jar):
+    shutil.copy(weka_jar, lab.folder / "weka.jar")
     (old_fits, _), (fits, _) = run_again(lab, "jar.toml", "jar")
     assert_same_fits(old_fits, fits)

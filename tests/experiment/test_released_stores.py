@@ -1,5 +1,6 @@
 """What users stored with a release opens, whole, in this one."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -14,14 +15,19 @@ NAMES = [*(f"format-{n + 1}" for n in range(FORMAT_VERSION)), "format-2-regressi
 formats = pytest.mark.parametrize("kept", [STORES / name for name in NAMES], ids=NAMES)
 
 
+def read(file):
+    """A CSV file, with its lists as numbers, however those are spelled."""
+    return pd.read_csv(file, converters={"probabilities": lambda text: json.loads(text or "[]")})
+
+
 @formats
 def test_it_gives_the_figures_that_its_release_gave(kept, tmp_path):
     shutil.copy(kept / "results.sqlite", tmp_path)
     render_report(tmp_path)
     assert (tmp_path / "results.sqlite").read_bytes() == (kept / "results.sqlite").read_bytes()
     for file in {kept / "results.csv.gz", *kept.glob("*.csv.gz")}:
-        then = pd.read_csv(file)
-        pd.testing.assert_frame_equal(pd.read_csv(tmp_path / file.stem)[then.columns], then)
+        then = read(file)
+        pd.testing.assert_frame_equal(read(tmp_path / file.stem)[then.columns], then)
 
 
 @formats
