@@ -80,9 +80,8 @@ def main() -> None:
             written(arff, rows, numeric, 19 - numeric, decimals=decimals)
             ours = measure(f"ARFF, {what}, {rows:,} × 20", arff)
             ratios[f"liac-arff's time over ours, {what}"] = measure("the same", arff, "liac-arff") / ours
-        for name, path in (("ARFF", arff), ("CSV", csv)):
-            small, large = (measure(f"{name}, mixed, {n:,} × 20", written(path, n, 14, 5)) for n in (10**5, 10**6))
-            ratios[f"time at 10× the rows, {name}"] = large / small
+        small, large = (measure(f"ARFF, mixed, {n:,} × 20", written(arff, n, 14, 5)) for n in (10**5, 10**6))
+        ratios["time at 10× the rows"] = large / small
         measure("ARFF, 5,000 × 1,000", written(arff, 5000, 500, 499))
         measure("ARFF, 100 × 20,000", written(arff, 100, 19_999, 0))
         measure("CSV, 100 × 20,000", written(csv, 100, 19_999, 0))

@@ -5,6 +5,7 @@ python benchmarks/reading_growth.py
 
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,15 +14,18 @@ import pandas as pd
 from runner.datasets.reading import read_data
 
 
-def write_csv(path: Path, rows: int) -> None:
-    """14 columns of numbers with 4 decimals, 1% of them empty, 5 of labels, and a class."""
+def write_csv(path: Path, rows: int, with_names: bool, **dialect: str) -> None:
+    """14 columns of numbers with 4 decimals, 1% of them empty, 5 of labels, a class, and perhaps a name per row."""
     random = np.random.default_rng(1)
     numbers = (random.normal(size=(20_000, 14)) * 10).round(4)
     numbers[random.random(numbers.shape) < 0.01] = np.nan
     labels = random.choice([f"v{k}" for k in range(5)], (20_000, 6))
     frame = pd.concat([pd.DataFrame(numbers).add_prefix("x"), pd.DataFrame(labels).add_prefix("c")], axis="columns")
-    header, body = frame.to_csv(index=False, lineterminator="\n").split("\n", 1)
-    path.write_text(f"{header}\n{body * (rows // len(frame))}")
+    header, *lines = frame.to_csv(index=False, **dialect).splitlines()
+    lines *= rows // len(frame)
+    if with_names:
+        header, lines = f"name,{header}", [f"p{row},{line}" for row, line in enumerate(lines)]
+    path.write_text("\n".join([header, *lines, ""]))
 
 
 def write_sparse(path: Path, rows: int, words: int = 50_000) -> None:
@@ -46,10 +50,11 @@ def seconds(read, path: Path, runs: int = 2) -> float:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "data"
-        for rows in (60_000, 600_000):
-            write_csv(path, rows)
-            ours, theirs = seconds(read_data, path), seconds(pd.read_csv, path)
-            print(f"CSV, {rows:,} × 20: {ours:.2f} s; pandas {theirs:.2f} s; ratio {ours / theirs:.1f}", flush=True)
+        forms = [("plain", 60_000, {}), ("plain", 600_000, {}), ("names", 60_000, {})]
+        for form, rows, dialect in [*forms, ("decimal commas", 60_000, {"sep": ";", "decimal": ","})]:
+            write_csv(path, rows, with_names=form == "names", **dialect)
+            ours, theirs = seconds(read_data, path), seconds(partial(pd.read_csv, **dialect), path)
+            print(f"CSV, {form}, {rows:,} rows: {ours:.2f} s; pandas {theirs:.2f} s; ratio {ours / theirs:.1f}")
         for rows in (2_000, 20_000):
             write_sparse(path, rows)
             print(f"sparse ARFF, {rows:,} × 50,000 at 0.2%: {seconds(read_data, path, runs=1):.2f} s")

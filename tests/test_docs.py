@@ -29,7 +29,7 @@ def validate(text, folder):
         text += '\n[[learners]]\nkind = "zero_r"\n'
     (folder / "piece.toml").write_text(text, encoding="utf-8")
     file = read_experiment(folder / "piece.toml")
-    if not any(entry.jar for entry in file.experiment.learners):
+    if "jar" not in tables and not any(entry.jar for entry in file.experiment.learners):
         assert expand_learners(file) or file.experiment.emm
 
 

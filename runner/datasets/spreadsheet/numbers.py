@@ -62,7 +62,7 @@ class NumberReader:
     def __init__(self, sheet: Sheet, decimal: str | None = None) -> None:
         self._sheet, self._decimal = sheet, decimal or sheet.decimal
         self._has_warned = False
-        self.has_commas = False
+        self.has_commas = sheet.decimal == ","
         """Whether a column was read with decimal commas."""
 
     def read(self, name: str, cells: Cells) -> np.ndarray:

@@ -63,7 +63,7 @@ def parse_rows(
 def read_sheets(contents: Sequence[Content], spec: DatasetSpec, limits: Limits, labels: Collection[str]) -> list[Sheet]:
     """The table of each file of a dataset, less totals and a row index. ``labels`` names columns to keep as text."""
     sheets = [_parse(content, spec, limits, labels) for content in contents]
-    kinds = {frozenset((name, type(column)) for name, column in sheet.columns.items()) for sheet in sheets}
+    kinds = {(one.decimal, frozenset((name, type(column)) for name, column in one.columns.items())) for one in sheets}
     if len(kinds) > 1 and any(sheet.decimal for sheet in sheets):  # the files are typed together, from their text
         sheets = [_parse(content, spec, limits, [EVERY_COLUMN]) for content in contents]
     for sheet, content in zip(sheets, contents, strict=True):
