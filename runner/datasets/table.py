@@ -88,6 +88,10 @@ class Table:
         return None if self.n_classes else float(np.average(self.y, weights=self.weights))
 
     @property
+    def has_unequal_weights(self) -> bool:
+        return bool((self.weights != self.weights[:1]).any())
+
+    @property
     def is_sparse(self) -> bool:
         return not isinstance(self.X, np.ndarray)
 

@@ -9,7 +9,6 @@ from pydantic import field_validator
 from runner.datasets.header import Header
 from runner.datasets.table import Table
 from runner.errors import InputError
-from runner.resampling.java_random import JavaRandom
 from runner.schemes.declaration import Scheme, option
 
 _END = r"\s*(?:0*[1-9]\d*|first|last)\s*"
@@ -115,9 +114,10 @@ class MultiFilter(Filter):
         return ", ".join(one.title() for one in self.filters)
 
     def fit(self, table: Table, seed: int) -> Fitted:
-        mappings, random = [], JavaRandom(self.random_state)
+        mappings = []
         for one in self.filters:
-            fitted = one.reseeded(random).fit(table, seed)
+            seeded = one.with_settings(**{one.seed_setting: self.random_state}) if one.seed_setting else one
+            fitted = seeded.fit(table, seed)
             mappings += fitted.mappings
             table = fitted.rows
         return Fitted(mappings, table)

@@ -9,6 +9,7 @@ import math
 import sys
 from decimal import ROUND_HALF_UP, Context, Decimal
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -22,13 +23,21 @@ _ROUNDING = 1e-10
 
 
 def mdl_cuts(
-    X: np.ndarray, columns: np.ndarray, y: np.ndarray, weights: np.ndarray, *, as_repeats: bool = False
+    X: Any,
+    columns: np.ndarray,
+    y: np.ndarray,
+    weights: np.ndarray,
+    *,
+    as_repeats: bool = False,
+    count_candidates: bool = False,
 ) -> list[np.ndarray]:
     """The rising cut points of each of ``columns``. Missing values are ignored; every row must have a class.
 
     As in Weka, weights count in the entropies, but naming a cut costs log2(rows - 1) bits whatever the rows weigh.
     So a row of weight 2 is nearly, but not quite, two rows. With ``as_repeats`` it is exactly two, and a row of
     weight 0 is absent, which is what scikit-learn's ``sample_weight`` promises.
+
+    With ``count_candidates`` a cut costs log2(candidate cuts) bits instead, and ``X`` may be a ``csc_array``.
 
     >>> X = np.arange(8.0).reshape(8, 1)
     >>> mdl_cuts(X, np.array([0]), np.array([0, 0, 0, 0, 1, 1, 1, 1]), np.ones(8))
@@ -45,14 +54,37 @@ def mdl_cuts(
     whole = bool((weights == np.floor(weights)).all() and weights.sum() < 2**53)
     counts = np.arange(len(y) + 1.0 if whole else 1.0)
     table = counts * np.log(np.maximum(counts, 1))
-    equal = np.ptp(weights) == 0
-    cuts = []
+    totals, cuts = np.bincount(y, weights), []
     for column in columns:
-        values, rows = sort_known(X[:, column])
-        row_weights = np.full(len(rows), weights[0]) if equal else weights[rows]
-        classes, masses, ends, may_cut = _pack_runs(values, y[rows], row_weights, n_classes, whole)
-        cuts.append(_midpoints(values, ends[_split_runs(classes, masses, ends, may_cut, n_classes, table, as_repeats)]))
+        if isinstance(X, np.ndarray):
+            cells, labels, sizes = X[:, column], y, weights
+        else:
+            cells, labels, sizes = _with_zeros(X, column, y, weights, totals)
+        values, rows = sort_known(cells)
+        classes, masses, ends, may_cut = _pack_runs(values, labels[rows], sizes[rows], n_classes, whole)
+        counted = (
+            np.append(0, values[1:] != values[:-1]).cumsum().take(ends - 1, mode="clip") + 1
+            if count_candidates
+            else ends
+        )
+        is_cut = _split_runs(classes, masses, counted, may_cut, n_classes, table, as_repeats and not count_candidates)
+        cuts.append(_midpoints(values, ends[is_cut]))
     return cuts
+
+
+def _with_zeros(
+    X: Any, column: int, y: np.ndarray, weights: np.ndarray, totals: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A sparse column's values with their classes and weights. One row for each class stands for all its zeros."""
+    stored = slice(X.indptr[column], X.indptr[column + 1])
+    labels, sizes = y[X.indices[stored]], weights[X.indices[stored]]
+    left = totals - np.bincount(labels, sizes, len(totals))
+    present = left.nonzero()[0].astype(np.int32)
+    return (
+        np.concatenate([X.data[stored], np.zeros(len(present))]),
+        np.concatenate([labels, present]),
+        np.concatenate([sizes, left[present]]),
+    )
 
 
 def bin_labels(cuts: np.ndarray) -> tuple[str, ...]:

@@ -91,8 +91,17 @@ class SupervisedDiscretize(Binning):
     weka = "weka.filters.supervised.attribute.Discretize -R first-last -precision 6"
     needs_nominal_class = True
 
+    count_candidates: bool = option(False, "-E", "Charge a cut log2 of the candidate cuts, and not of the rows.")
+
     def cuts(self, table: Table, columns: list[int]) -> list[np.ndarray]:
-        return mdl_cuts(table.X, np.array(columns), table.y, table.weights, as_repeats=table.weights_are_counts)
+        return mdl_cuts(
+            table.X,
+            np.array(columns),
+            table.y,
+            table.weights,
+            as_repeats=table.weights_are_counts,
+            count_candidates=self.count_candidates,
+        )
 
 
 class Discretize(Binning):

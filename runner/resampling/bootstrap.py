@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from runner.datasets.table import Table
 from runner.kernels import kernel
 from runner.resampling.java_random import JavaRandom, next_double
 
@@ -28,6 +29,11 @@ class Bootstrap:
         rows = np.empty(count, np.int64)
         _draw(random.state, self.chances, self.aliases, rows)
         return rows
+
+
+def resample(table: Table, random: JavaRandom) -> Table:
+    """As many rows again, drawn with chances in proportion to their weights. Each has weight 1."""
+    return table.take(Bootstrap(table.weights).draw(len(table), random)).with_weights(np.ones(len(table)))
 
 
 @kernel(_nrt=False)

@@ -39,7 +39,13 @@ KINDS: dict[str, dict[str, str]] = {
         "knn": "runner.learners.lazy.knn:KNN",
         # Learners that hold learners
         "ada_boost": "runner.learners.meta.boosting:AdaBoostM1",
+        "logit_boost": "runner.learners.meta.boosting:LogitBoost",
+        "bagging": "runner.learners.meta.ensembles:Bagging",
+        "vote": "runner.learners.meta.ensembles:Vote",
+        "stacking": "runner.learners.meta.ensembles:Stacking",
         "filtered": "runner.learners.meta.filtered:FilteredClassifier",
+        "attribute_selected": "runner.learners.meta.filtered:AttributeSelectedClassifier",
+        "cost_sensitive": "runner.learners.meta.cost_sensitive:CostSensitiveClassifier",
     },
     "filter": {
         "supervised_discretize": "runner.filters.discretize:SupervisedDiscretize",
@@ -49,8 +55,29 @@ KINDS: dict[str, dict[str, str]] = {
         "standardize": "runner.filters.columns:Standardize",
         "replace_missing_values": "runner.filters.columns:ReplaceMissingValues",
         "remove": "runner.filters.columns:Remove",
+        "attribute_selection": "runner.filters.selection:AttributeSelection",
+        "string_to_word_vector": "runner.filters.text:StringToWordVector",
+        "resample": "runner.filters.rows:Resample",
+        "supervised_resample": "runner.filters.rows:SupervisedResample",
+        "spread_subsample": "runner.filters.rows:SpreadSubsample",
+        "class_balancer": "runner.filters.rows:ClassBalancer",
+        "smote": "runner.filters.rows:SMOTE",
         "multi_filter": "runner.filters.base:MultiFilter",
         "all_filter": "runner.filters.base:AllFilter",
+    },
+    "evaluator": {
+        "cfs": "runner.filters.selection:CFS",
+        "info_gain": "runner.filters.selection:InfoGain",
+        "gain_ratio": "runner.filters.selection:GainRatio",
+    },
+    "search": {
+        "best_first": "runner.filters.selection:BestFirst",
+        "ranker": "runner.filters.selection:Ranker",
+    },
+    "tokenizer": {
+        "words": "runner.filters.text:WordTokenizer",
+        "n_grams": "runner.filters.text:NGramTokenizer",
+        "alphabetic": "runner.filters.text:AlphabeticTokenizer",
     },
 }
 """By family and kind, the module and the class."""

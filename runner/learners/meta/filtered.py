@@ -10,9 +10,11 @@ from runner.datasets.table import Table
 from runner.errors import InputError
 from runner.filters.base import Filter, Mapping
 from runner.filters.discretize import SupervisedDiscretize
+from runner.filters.selection import AttributeSelection, Selecting, evenly_weighted
 from runner.learners.base import HoldingModel, Learner, Output
-from runner.learners.meta.members import MetaLearner, needs_resample, resample, train_member
+from runner.learners.meta.members import MetaLearner, needs_resample, train_member
 from runner.learners.trees.c45 import C45
+from runner.resampling.bootstrap import resample
 from runner.resampling.row_seed import data_seeded
 from runner.schemes.declaration import option
 
@@ -43,6 +45,12 @@ class BehindFilter(MetaLearner):
     def first_filter(self) -> Filter:
         raise NotImplementedError
 
+    def title(self) -> str:
+        return f"{self.learners()[0].title()} after {self.first_filter().title()}"
+
+    def description(self) -> str:
+        return f"{self.learners()[0].description()}, after {self.first_filter().description()} in each training set"
+
     def filters(self) -> list[Filter]:
         return [scheme for scheme in self.first_filter().walk() if isinstance(scheme, Filter)]
 
@@ -53,6 +61,8 @@ class BehindFilter(MetaLearner):
 
     def check(self, table: Table) -> None:
         """The filter is tried on a few rows, so that the learner can be asked about what it gives."""
+        if table.header.task not in self.tasks:
+            Learner.check(self, table)
         for one in self.filters():
             if one.needs_nominal_class and not table.n_classes:
                 name = one.weka_class().removeprefix("weka.filters.")
@@ -81,20 +91,40 @@ class FilteredClassifier(BehindFilter):
     def first_filter(self) -> Filter:
         return self.filter
 
-    def title(self) -> str:
-        return f"{self.base.title()} after {self.filter.title()}"
-
     def description(self) -> str:
-        seed = "" if self.random_state == 1 else f" with seed {self.random_state}"
-        return f"{self.base.description()}, after {self.filter.description()}, fitted to each training set{seed}"
+        return super().description() + ("" if self.random_state == 1 else f" with seed {self.random_state}")
 
     def learn(self, table: Table, seed: int) -> FilteredModel:
         random = cache(lambda: data_seeded(table, self.random_state))  # writing out a wide row takes time
         rows = resample(table, random()) if needs_resample(self.filter, table) else table
         mappings, rows = (self.filter.reseeded(random()) if self.filter.seed_setting else self.filter).fit(rows, seed)
-        if not rows.weights.any():
-            raise InputError(f"{self.filter.title()} leaves none of the {len(table)} training rows")
         if needs_resample(self.base, rows):
             rows = resample(rows, random())
         base = self.base.reseeded(random()) if self.base.seed_setting else self.base
         return FilteredModel(train_member(base, rows, seed), mappings)
+
+
+class AttributeSelectedClassifier(Selecting, BehindFilter):
+    """Chooses attributes from the training rows, and trains a learner on those."""
+
+    kind = "attribute_selected"
+    weka = (
+        'weka.classifiers.meta.AttributeSelectedClassifier -E "weka.attributeSelection.CfsSubsetEval -P 1 -E 1" '
+        '-S "weka.attributeSelection.BestFirst -D 1 -N 5" -W weka.classifiers.trees.J48 -- -C 0.25 -M 2'
+    )
+    tasks = ("classification",)
+    seed_setting = ""
+
+    base: Learner = option(C45(), "-W", "The learner.")
+
+    def first_filter(self) -> AttributeSelection:
+        return AttributeSelection(evaluator=self.evaluator, search=self.search)
+
+    def learn(self, table: Table, seed: int) -> FilteredModel:
+        drawn = evenly_weighted(table)
+        kept = self.first_filter().learn(drawn)
+        if len(kept.positions) == len(table.header.columns):
+            kept.positions.sort()
+        return FilteredModel(
+            train_member(self.base, kept.apply(table if self.base.can_use("weights") else drawn), seed), [kept]
+        )

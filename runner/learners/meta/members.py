@@ -8,8 +8,6 @@ import numpy as np
 from runner.datasets.table import Table
 from runner.learners.base import BOTH_TASKS, VALUES_ONLY, Graph, Learner, Model, Output
 from runner.learners.rules.zero_r import ZeroR
-from runner.resampling.bootstrap import Bootstrap
-from runner.resampling.java_random import JavaRandom
 from runner.schemes.declaration import Scheme
 
 
@@ -42,6 +40,10 @@ class EnsembleModel(Model):
 
     def details(self) -> dict[str, Any]:
         return {"members": len(self.members)}
+
+    def describe_members(self) -> str:
+        numbered = enumerate(self.members, 1)
+        return "\n\n".join(f"=== Member {number} ===\n\n{member.describe()}" for number, member in numbered)
 
     def graphs(self) -> list[Graph]:
         """Those of the first member."""
@@ -79,9 +81,4 @@ def total(numbers: np.ndarray) -> float:
 
 def needs_resample(scheme: Scheme, table: Table) -> bool:
     """Whether the rows have unequal weights, which the scheme would ignore."""
-    return bool((table.weights != table.weights[0]).any()) and not scheme.can_use("weights")
-
-
-def resample(table: Table, random: JavaRandom) -> Table:
-    """As many rows again, drawn with chances in proportion to their weights. Each has weight 1."""
-    return table.take(Bootstrap(table.weights).draw(len(table), random)).with_weights(np.ones(len(table)))
+    return table.has_unequal_weights and not scheme.can_use("weights")
