@@ -3,7 +3,7 @@
 from functools import cache
 
 from runner.errors import InputError
-from runner.learners.base import Learner
+from runner.schemes.declaration import Scheme
 from runner.schemes.registry import weka_classes
 from runner.schemes.short_lines import line_title, normalise, split_scheme
 from runner.study import LearnerInfo, Study
@@ -17,7 +17,7 @@ _OTHER_CLASSIFIERS = """
 @cache
 def class_names() -> dict[str, str]:
     """The classifiers known in labels and file names, by lower-case name: ours, and some that we lack."""
-    ours = [declared.weka_class().rpartition(".")[2] for declared in weka_classes(Learner)]
+    ours = [one.weka_class().rpartition(".")[2] for one in weka_classes(Scheme) if one.family == "learner"]
     return {name.casefold(): name for name in (*ours, *_OTHER_CLASSIFIERS.split())}
 
 
