@@ -1,4 +1,5 @@
 import sqlite3
+import tomllib
 from contextlib import closing
 
 import pandas as pd
@@ -10,6 +11,8 @@ from runner.cli import main
 from runner.comparing.sources import read_source
 from runner.datasets.text import read_text
 from runner.report.names import learner_labels
+from runner.schemes.short_lines import normalise
+from runner.shipped import DATA
 
 
 @pytest.fixture
@@ -50,6 +53,24 @@ def test_the_report_leads_with_the_agreement_and_check_applies_its_tolerance(com
     assert report.split("\n## ")[1].startswith("Agreement between the sources")
     status, printed = compare(*sources, "--check", "--tolerance", "0.1")
     assert status == 1 and "IBk -I -K 3 on iris" in printed.partition("Check failed")[2]
+
+
+@pytest.mark.slow
+def test_a_saved_applied_study_runs_without_java_and_agrees_with_weka(compare, weka, tmp_path, monkeypatch):
+    for variable in ("WEKA_JAR", "JAVA_HOME", "PATH"):
+        monkeypatch.setenv(variable, "")
+    saved, file = weka / "experiments/applied.xml", tmp_path / "experiment.toml"
+    assert main(["init", str(tmp_path), "--from-weka", str(saved), "--data", str(DATA)]) == 0
+    assert "jar" not in tomllib.loads(file.read_text(encoding="utf-8"))
+    assert main([str(file), "--out", str(tmp_path / "ours"), "--jobs", "1"]) == 0
+    results = weka / "experiments/applied.results.arff.gz"
+    status, printed = compare(tmp_path / "ours", results, "--check")
+    assert status == 0 and "equal in 120 of 120 shared folds" in printed
+    exported = read_source(tmp_path / "ours/weka_results.arff")
+    assert [each.name for each in exported.learners] == [normalise(each.scheme) for each in exported.learners]
+    assert [normalise(each.scheme) for each in exported.learners] == [
+        each.name for each in read_source(results).learners
+    ]
 
 
 def test_check_fails_if_nothing_matched(compare, weka):

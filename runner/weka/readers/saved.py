@@ -14,7 +14,7 @@ from runner.datasets.xml_scan import scan_xml
 from runner.errors import InputError
 from runner.learners.base import Learner
 from runner.schemes.lines import read_line
-from runner.schemes.short_lines import line_title, normalise
+from runner.schemes.short_lines import normalise
 from runner.schemes.words import join_options, number_or_text
 from runner.settings import DEFAULT_LIMITS
 from runner.study import Task
@@ -33,14 +33,16 @@ def convert(xml_path: Path, data_paths: Sequence[Path], folder: Path) -> str:
     try:
         options = _options(_child(root, "resultProducer"))
         validation, task = _validation(root, options), _task(options)
-        lines = _scheme_lines(root, options)
-        learners = [_learner(name, line, task) for name, line in zip(_names(lines), lines, strict=True)]
+        lines: dict[str, str] = {}
+        for line in _scheme_lines(root, options):
+            lines[unused_name(normalise(line), lines)] = line  # the name that it has in Weka's results too
+        learners = [_learner(name, line, task) for name, line in lines.items()]
         datasets = _datasets(root, xml_path, data_paths, folder, task)
     except InputError as error:
         raise InputError(f"{xml_path}: {error}") from None
     notes = root.findtext("object[@name='notes']", "")
     head = "".join(_comment(line) for line in notes.splitlines() if line.strip())
-    jar = {"jar": _jar()} if any(map(_why_lacking, lines)) else {}
+    jar = {"jar": _jar()} if any(map(_why_lacking, lines.values())) else {}
     head += tomli_w.dumps({"title": xml_path.stem, **jar, "datasets": datasets})
     return "\n".join([head, tomli_w.dumps({"validation": validation}), *learners])
 
@@ -126,16 +128,6 @@ def _scheme_lines(root: Element, options: list[str]) -> list[str]:
     if not lines:
         raise InputError("it has no algorithms")
     return list(dict.fromkeys(lines))
-
-
-def _names(lines: list[str]) -> list[str]:
-    """Name each scheme by its short line or, if that is longer, by the classes inside it."""
-    names, titles = list[str](), [line_title(line) for line in lines]
-    for line, title in zip(lines, titles, strict=True):
-        short = normalise(line)
-        is_telling = "(" in title and titles.count(title) == 1 and len(title) < len(short)
-        names.append(unused_name(title if is_telling else short, names))
-    return names
 
 
 def _learner(name: str, line: str, task: Task) -> str:
