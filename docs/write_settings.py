@@ -1,12 +1,13 @@
 """Write docs/settings.md from the schemes' declarations. A test fails while the page is out of date."""
 
 import inspect
+import json
 import re
 from pathlib import Path
 from typing import Literal, get_args, get_origin
 
 from runner.learners.base import Learner
-from runner.schemes.declaration import Scheme, show
+from runner.schemes.declaration import Scheme
 from runner.schemes.registry import KINDS, scheme_class
 
 PAGE = Path(__file__).with_name("settings.md")
@@ -57,11 +58,7 @@ def row(declared: type[Scheme], name: str) -> list[str]:
 
 
 def value_text(value: object) -> str:
-    if isinstance(value, Scheme):
-        return f'`"{value.kind}"`'
-    if isinstance(value, list) and value and isinstance(value[0], Scheme):
-        return f"`{show([scheme.kind for scheme in value])}`"
-    return "" if value is None else f'`"{value}"`' if isinstance(value, str) else f"`{show(value)}`"
+    return "" if value is None else f"`{json.dumps(value, default=lambda scheme: scheme.kind)}`"
 
 
 def markdown(docstring: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from anyascii import anyascii
 
@@ -100,11 +101,25 @@ def learner_labels(learners: Sequence[LearnerInfo]) -> dict[str, str]:
     labels = {}
     for learner in learners:
         label = entry_label(learner) if learner.name == learner.entry else _WEKA_PACKAGE.sub("", learner.name)
-        if in_grid(learner):
-            label = f"{entry_label(learner)} ({variant_label(learner)})".replace(") (", ", ")
-        labels[learner.name] = " ".join(label.split())
+        labels[learner.name] = " ".join((_grid_label(learner) if in_grid(learner) else label).split())
     uses = Counter(labels.values())
     return {name: name if uses[label] > 1 or label in labels else label for name, label in labels.items()}
+
+
+def _grid_label(learner: LearnerInfo) -> str:
+    """The entry's label with the variant's values. A learner or filter that the title names is not named again.
+
+    >>> grid = {"base": "J48", "n_rounds": 5}
+    >>> _grid_label(LearnerInfo("", "ada_boost", "ada_boost", grid=grid, title="AdaBoostM1 (J48)"))
+    'AdaBoostM1 (J48, n_rounds=5)'
+    """
+    label, rest = entry_label(learner), dict(learner.grid)
+    for key, value in learner.grid.items() if label == learner.title else ():
+        titles = [str(value), str(value).rpartition(" (")[0]]  # The value may end in the scheme's settings.
+        named = (re.search(rf"(?<=[ (]){re.escape(title)}(?!\w)", label) for title in titles if title[:1].isupper())
+        if found := next(filter(None, named), None):
+            label = label[: found.start()] + rest.pop(key) + label[found.end() :]
+    return f"{label} ({variant_label(replace(learner, grid=rest))})".replace(") (", ", ") if rest else label
 
 
 def file_labels(learners: Sequence[LearnerInfo]) -> dict[str, str]:

@@ -162,3 +162,30 @@ def test_a_grid_over_a_setting_without_effect_is_refused(lab, table, condition):
 def test_the_fit_that_only_compiles_is_small_whatever_the_settings(lab):
     [named] = learners(lab, IRIS + '[[learners]]\nkind = "mlp"\nhidden = "2000,2000"\nepochs = 1')
     assert named.learner.for_warm_up().hidden == "a"
+
+
+def test_a_nested_learner_means_the_same_as_a_table_and_as_a_line(lab):
+    tables = [
+        'kind = "bagging"\nbase = { kind = "c45", min_leaf = [2, 5] }',
+        'name = "line inside"\nkind = "bagging"\nbase = "J48 -M 5"',
+        'name = "one line"\nweka = "Bagging -W weka.classifiers.trees.J48 -- -M 5"',
+    ]
+    default, *same = learners(lab, IRIS + "".join(f"[[learners]]\n{table}\n" for table in tables))
+    assert (default.info.name, same[0].info.name) == ("Bagging (J48) (min_leaf=2)", "Bagging (J48) (min_leaf=5)")
+    assert default.learner != same[0].learner == same[1].learner == same[2].learner
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ('kind = "bagging"\nbase = { kind = "c45", min_lef = 2 }', 'base.min_lef is not a known key; did you mean "min_leaf"?'),
+        ('kind = "vote"\nbase = ["c45", { kind = "knm" }]', 'base[2].kind is "knm"; did you mean "knn"?'),
+        ('kind = "filtered"\nfilter = { kind = "c45" }', 'filter.kind is "c45"'),
+        ('kind = "bagging"\nbase = "J48 -Z"', "J48 -Z is not implemented"),
+        ('kind = "bagging"\nbase = "random_forrest"', 'did you mean "random_forest"'),
+    ],
+)  # fmt: skip
+def test_a_mistake_inside_a_learner_names_its_place(lab, table, message):
+    with pytest.raises(InputError) as error:
+        learners(lab, f"{IRIS}[[learners]]\n{table}")
+    assert message in str(error.value)

@@ -136,7 +136,8 @@ class Entry:
 
     def _inner(self, item: Any, location: Location, base: type[Scheme]) -> "Entry":
         if isinstance(item, str):
-            item = {"kind" if item.lower() in KINDS.get(base.family, ()) else "weka": item}
+            is_kind = item.lower() in KINDS.get(base.family, ()) or "_" in item.partition(" ")[0]
+            item = {"kind" if is_kind else "weka": item}
         if not isinstance(item, dict):
             raise self.file.error(location, 'should be a table, such as { kind = "…" }, or a Weka line')
         return Entry(self.reader, self.file.validate(LearnerEntry, item, location), location, base)

@@ -106,6 +106,8 @@ class Tuned(Learner):
         choices = {key: [*map(show, self.settings()[key])] for key in self.points[0]}
         how = f"chosen by {self.metric}" if self.metric else "chosen"
         method = with_choices(self.candidates[0].description(), choices)
+        if len({candidate.title() for candidate in self.candidates}) > 1:
+            method = " or ".join(dict.fromkeys(candidate.description() for candidate in self.candidates))
         return f"{method}, {how} in {self.folds}-fold inner cross-validation"
 
     def for_warm_up(self) -> Learner:

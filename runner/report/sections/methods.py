@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from runner import __version__
 from runner.analysis.comparison import TIME
-from runner.analysis.grids import by_entry
 from runner.analysis.pairs import Pair
 from runner.report.context import ReportContext
 from runner.report.document import Block, Bullets, Details, Paragraph, Section
@@ -61,7 +60,8 @@ def _describe(report: ReportContext, variants: list[LearnerInfo]) -> str:
     )
     if len(variants) > 1:
         values = {axis: [each.grid[axis] for each in variants if axis in each.grid] for axis in first.grid}
-        text = with_choices(text, {axis: [*dict.fromkeys(map(setting_text, found))] for axis, found in values.items()})
+        choices = {axis: [*dict.fromkeys(map(setting_text, found))] for axis, found in values.items()}
+        text = with_choices(text, {axis: found for axis, found in choices.items() if len(found) > 1})
         remarks.append(f"in {len(variants)} variants")
     return ", ".join([text, *remarks])
 
@@ -72,7 +72,11 @@ def _letters(text: str) -> str:
 
 def _design(report: ReportContext) -> Iterator[str]:
     study, analysis = report.study, report.analysis
-    entries = [_describe(report, variants) for variants in by_entry(study.learners).values()]
+    alike: dict[tuple[str, ...], list[LearnerInfo]] = {}  # A grid over inner learners holds several methods.
+    for learner in study.learners:
+        inner = [value for value in learner.grid.values() if isinstance(value, str) and value.endswith(")")]
+        alike.setdefault((learner.entry, learner.title, *inner), []).append(learner)
+    entries = [_describe(report, variants) for variants in alike.values()]
     named = listing(entries, _MOST_NAMED)
     if len(entries) > 1 and any(", " in entry or " and " in entry for entry in entries):
         last = entries[-1] if len(entries) <= _MOST_NAMED else f"{len(entries) - _MOST_NAMED + 1} more"
