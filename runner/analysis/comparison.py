@@ -30,10 +30,6 @@ def chosen_metrics(study: Study) -> list[str]:
     return list(dict.fromkeys(study.options.metrics))
 
 
-def analyse(study: Study) -> "Analysis":
-    return Analysis(study)
-
-
 class Analysis:
     """Scores, ranks and tests of a study's learners. Learners and datasets go by their full names."""
 

@@ -28,9 +28,8 @@ if TYPE_CHECKING:
 
 ABSENT = "–"
 
-Level = Literal["short", "detail", "files"]
-"""Level "short" is report.md, and what report.html opens on. "detail" is details.md, and a view of its own in
-report.html. "files" is on no page: only its ``tables/*.tex`` and ``figures/*`` are written."""
+Level = Literal["short", "detail"]
+"""Level "short" is report.md, and what report.html opens on. "detail" is details.md, and a view of the page."""
 
 
 @dataclass(frozen=True, slots=True)

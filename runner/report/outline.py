@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from runner.report.agreement import agreement_sections
 from runner.report.context import ReportContext
-from runner.report.document import Block, Bullets, Details, Document, Level, Paragraph, Section, Table
+from runner.report.document import Block, Bullets, Details, Document, Paragraph, Section, Table
 from runner.report.registry import SectionSpec
 from runner.report.sections import curves, datasets, inventory, learners, measures, methods, published, setting
 from runner.report.sections.emm.outline import SECTIONS as MINING
@@ -17,7 +17,6 @@ from runner.report.warnings import warnings
 from runner.words import capital, count
 
 _MOST_OPEN_REMARKS = 4
-_PAGE_LEVELS: dict[str, Level] = {"detail": "detail", "files": "files"}
 
 _OF_PAPERS: list[SectionSpec] = [
     spec
@@ -55,7 +54,9 @@ def outline(report: ReportContext, files: Iterable[str] = ()) -> Document:
     at: dict[str, list[Section]] = defaultdict(list)
     for spec in specs:
         if spec not in replaced and (blocks := spec.build(report)):
-            at[spec.level].append(Section(spec.heading(report), blocks, _PAGE_LEVELS.get(spec.level, "short")))
+            at[spec.level].append(
+                Section(spec.heading(report), blocks, "detail" if spec.level == "detail" else "short")
+            )
     first, *others = at["opening"] or [Section("Results", [Paragraph("There are no results.")])]
     agreement = agreement_sections(study)
     shared = [section for section in agreement if any(isinstance(block, Table) for block in section.blocks)]
@@ -68,7 +69,6 @@ def outline(report: ReportContext, files: Iterable[str] = ()) -> Document:
         *methods.with_references(report, [block for section in at["methods"] for block in section.blocks]),
         *at["detail"],
         provenance_section(study, files),
-        *at["files"],
     ]
     return Document(study.title, _subtitle(report), sections)
 

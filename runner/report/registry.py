@@ -7,14 +7,13 @@ from typing import Literal
 from runner.report.context import ReportContext
 from runner.report.document import Block
 
-Level = Literal["opening", "short", "methods", "detail", "files"]
+Level = Literal["opening", "short", "methods", "detail"]
 """Where a section goes.
 
 - ``opening``: the first screen. The name is the question; the blocks are the answer, one table and one figure.
 - ``short``: the rest of the short report.
 - ``methods``: paragraphs of the methods section; the works that they cite are listed under it.
 - ``detail``: details.md, and the page's detail views.
-- ``files``: on no page; only its tables and figures are written, to tables/ and figures/.
 """
 
 

@@ -96,8 +96,8 @@ def text_width(label: str, size: float = SMALL) -> float:
 def panels(
     canvas: "Canvas", titles: Sequence[str], x_label: str, y_label: str, size: tuple[float, float]
 ) -> list["Axes"]:
-    """Lay out titled axes of ``size`` inches, three to a row, with one label for each direction."""
-    n_columns = min(len(titles), 3)
+    """Lay out titled axes of ``size`` inches, up to three in a row, with one label for each direction."""
+    n_columns = 2 if len(titles) == 4 else min(len(titles), 3)
     n_rows = math.ceil(len(titles) / n_columns)
     canvas.set_size_inches(size[0] * n_columns, size[1] * n_rows + 0.2)
     canvas.set_layout_engine("constrained")

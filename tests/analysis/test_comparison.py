@@ -11,7 +11,7 @@ from statsmodels.stats.multitest import multipletests
 
 import runner.papers.multidn_2008  # noqa: F401 (registers the call complexity)
 from runner.analysis.classes import confusion_matrix
-from runner.analysis.comparison import analyse
+from runner.analysis.comparison import Analysis
 from runner.analysis.pairs import ALL_PAIRS, BASELINE
 from runner.analysis.results import results_frame
 from runner.analysis.scores import complete_block
@@ -63,7 +63,7 @@ def test_results_start_with_the_fixed_columns_and_count_rows():
 
 
 def test_holm_applies_within_each_named_family():
-    analysis = analyse(reuse_study(baseline="NB"))
+    analysis = Analysis(reuse_study(baseline="NB"))
     tests = analysis.tests.query("test == 'wilcoxon'")
     sizes = {metric: rows.groupby("family").size().to_dict() for metric, rows in tests.groupby("metric")}
     grids = {"DN: reuse": 10, "DN: test": 6}
@@ -76,41 +76,41 @@ def test_holm_applies_within_each_named_family():
 
 
 def test_strategies_are_tested_against_no_reuse_wherever_it_is_listed():
-    analysis = analyse(reuse_study(grid("DN", reuse=["first", "none", "union"])))
+    analysis = Analysis(reuse_study(grid("DN", reuse=["first", "none", "union"])))
     assert {pair.b for pair in analysis.headline.families["DN: reuse"].pairs} == {"DN (reuse=none)"}
 
 
 def test_ranks_are_tested_across_entries_and_within_each_grid():
-    rankings = analyse(reuse_study()).headline.rankings
+    rankings = Analysis(reuse_study()).headline.rankings
     assert rankings[None].learners[-1] == "DN (test=bic, reuse=none)"
     assert {entry: len(ranking.learners) for entry, ranking in rankings.items()} == {None: 3, "DN": 12}
-    (alone,) = analyse(reuse_study(LEARNERS[:12])).headline.rankings.values()
+    (alone,) = Analysis(reuse_study(LEARNERS[:12])).headline.rankings.values()
     assert len(alone.learners) == 12
 
 
 def test_wins_follow_the_direction_of_the_measure():
-    analysis = analyse(reuse_study(LEARNERS[-2:]))
+    analysis = Analysis(reuse_study(LEARNERS[-2:]))
     (better,), (slower,) = (each.families[BASELINE].pairs for each in (analysis.headline, *analysis.efforts.values()))
     assert (slower.a, slower.record, slower.difference, slower.winner) == ("TAN", (0, 0, 8), 1, "NB")
     assert better.record[0] > 5
-    errors = analyse(score_table({"B": [5, 6, 7, 8, 9, 9], "A": [1, 2, 3, 4, 5, 5]}, score="lower"))
+    errors = Analysis(score_table({"B": [5, 6, 7, 8, 9, 9], "A": [1, 2, 3, 4, 5, 5]}, score="lower"))
     (pair,) = errors.headline.families[BASELINE].pairs
     assert (errors.rope, pair.winner) == (0.09, "A")
     assert bayesian_signed_rank(pair.gains, errors.rope).better > 0.99
 
 
 def test_the_baseline_may_be_an_entry_and_a_typo_gets_a_suggestion():
-    assert analyse(reuse_study(baseline="DN")).baseline == "DN (test=bic, reuse=none)"
+    assert Analysis(reuse_study(baseline="DN")).baseline == "DN (test=bic, reuse=none)"
     with pytest.raises(InputError, match='did you mean "TAN"'):
-        analyse(reuse_study(baseline="tann"))
+        Analysis(reuse_study(baseline="tann"))
 
 
 def test_a_one_class_metric_needs_its_class_and_names_it():
     fits, options = [Fit("d", "L", predictions=hard([0, 1], [1, 1]))], ReportOptions(metrics=["recall"])
     with pytest.raises(InputError, match="positive"):
-        analyse(study_of(fits, options=options)).measure("recall")
+        Analysis(study_of(fits, options=options)).measure("recall")
     study = study_of(fits, [DatasetInfo("d", classes=["well", "ill"], positive="ill")], options=options)
-    assert analyse(study).headline.label == 'recall of class "ill"'
+    assert Analysis(study).headline.label == 'recall of class "ill"'
 
 
 @pytest.mark.parametrize(
@@ -127,7 +127,7 @@ def test_surviving_folds_never_pass_for_a_score(status, reason):
     lost = study.fits.pop()
     if status:
         study.fits.append(replace(lost, status=status, metrics={}))
-    analysis = analyse(study)
+    analysis = Analysis(study)
     assert [(gap.dataset, gap.learner, gap.reason) for gap in analysis.cells.gaps] == [("h", "TAN", reason)]
     for measure in (analysis.headline, analysis.efforts["learning_seconds"]):
         assert np.isnan(measure.scores.values.loc["h", "TAN"])
@@ -140,14 +140,14 @@ def test_surviving_folds_never_pass_for_a_score(status, reason):
 
 
 def test_a_fold_that_no_learner_reached_is_missed_too():
-    (gap,) = analyse(study_of(folds_of("d", "L", [80, 90, 70])[:2])).cells.gaps
+    (gap,) = Analysis(study_of(folds_of("d", "L", [80, 90, 70])[:2])).cells.gaps
     assert gap.reason == "1 of 3 fits missing"
 
 
 def test_a_learner_that_always_fails_does_not_take_the_others_with_it():
     study = reuse_study()
     study.fits = [replace(fit, status="failed", metrics={}) if fit.learner == "NB" else fit for fit in study.fits]
-    accuracy = analyse(study).headline
+    accuracy = Analysis(study).headline
     assert (accuracy.overall.left_out_learners, accuracy.overall.left_out_datasets) == (["NB"], [])
 
 
@@ -155,7 +155,7 @@ def test_studies_without_any_result_or_learner():
     study = reuse_study()
     study.fits = [replace(fit, status="failed", metrics={}) for fit in study.fits]
     for empty in (study, replace(study, fits=[]), Study("Only subgroups")):
-        analysis = analyse(empty)
+        analysis = Analysis(empty)
         assert analysis.tests.empty and analysis.pareto is None
         assert len(analysis.cells.gaps) == len(empty.datasets) * len(empty.learners)
 
@@ -175,7 +175,7 @@ def test_a_pooled_figure_is_compared_with_pooled_ones(with_predictions):
         Fit("d", "ours", fold=2, n_test=3, metrics={"accuracy": 0, "rmse": 1.0}, predictions=hard([0] * 3, [1] * 3)),
     ]
     ours = ours if with_predictions else [replace(fit, predictions=None) for fit in ours]
-    analysis = analyse(study_of([*ours, Fit("d", "text", fold=None, metrics={"accuracy": 25})]))
+    analysis = Analysis(study_of([*ours, Fit("d", "text", fold=None, metrics={"accuracy": 25})]))
     assert analysis.headline.scores.values.loc["d"].tolist() == [25, 25]
     assert analysis.cells.scores("rmse").values.loc["d", "ours"] == approx(0.75**0.5)
     assert analysis.headline.scores.pooled == ["d"]
@@ -187,7 +187,7 @@ def test_the_pareto_front_is_what_nothing_dominates(points):
     expected = {
         f"L{i}": not any(b >= a and t <= s and (b, t) != (a, s) for b, t in points) for i, (a, s) in enumerate(points)
     }
-    assert analyse(study_of(fits)).pareto["on_front"].to_dict() == expected
+    assert Analysis(study_of(fits)).pareto["on_front"].to_dict() == expected
 
 
 def test_fits_on_part_of_the_rows_enter_the_curves_only():
@@ -198,7 +198,7 @@ def test_fits_on_part_of_the_rows_enter_the_curves_only():
         for fit in folds_of(dataset, "L", [level + share / 10] * 2, share=share)
     ]
     fits[8] = replace(fits[8], status="failed", metrics={})
-    analysis = analyse(study_of(fits))
+    analysis = Analysis(study_of(fits))
     assert analysis.headline.scores.values["L"].tolist() == [90, 70, 20] and not analysis.cells.gaps
     assert analysis.curves.scores[10]["L"].tolist() == approx([81, 61, np.nan], nan_ok=True)
     assert analysis.curves.datasets == ["a", "b"]
@@ -215,7 +215,7 @@ def test_times_that_the_clock_could_not_measure_are_not_compared():
     for fit in study.fits:
         if fit.dataset in "ab" and fit.fold == 1:
             fit.prepare_seconds = fit.fit_seconds = 0.0
-    analysis = analyse(study)
+    analysis = Analysis(study)
     assert analysis.efforts["learning_seconds"].overall.datasets == list("cdefgh")
     assert analysis.tests.query("test == 'wilcoxon'").set_index("metric").n.to_dict() == {
         "accuracy": 8,
@@ -237,7 +237,7 @@ def test_means_over_different_folds_are_never_compared():
     shy = rare_class_fits("shy", {0: [0, 0, 0, 1], 1: [0, 0, 0, 1]})
     bold = rare_class_fits("bold", {0: [0, 0, 1, 1], 1: [0, 0, 0, 1], 2: [0, 0, 0, 1], 3: [0, 0, 0, 1]})
     study = study_of(shy + bold, options=ReportOptions(metrics=["mcc"]))
-    analysis = analyse(study)
+    analysis = Analysis(study)
     pooled = [
         matthews_corrcoef([0, 0, 0, 1] * 4, np.concatenate([fit.predictions.predicted for fit in fits]))
         for fits in (shy, bold)
@@ -248,7 +248,7 @@ def test_means_over_different_folds_are_never_compared():
         replace(fit, predictions=None, metrics={"mcc": mcc})
         for fit, mcc in zip(study.fits, analysis.results.mcc, strict=True)
     ]
-    assert analyse(replace(study, fits=given)).scores("mcc").loc["d"].isna().tolist() == [True, False]
+    assert Analysis(replace(study, fits=given)).scores("mcc").loc["d"].isna().tolist() == [True, False]
 
 
 def regression_study(errors):
@@ -267,7 +267,7 @@ def test_a_regressions_findings_do_not_depend_on_the_datasets_units(seed, k):
     random = np.random.default_rng(seed)
     errors = random.uniform(1, 2, (8, k))
     plain, rescaled = (
-        analyse(regression_study(errors * unit)) for unit in (1, 10.0 ** random.integers(-12, 12, (8, 1)))
+        Analysis(regression_study(errors * unit)) for unit in (1, 10.0 ** random.integers(-12, 12, (8, 1)))
     )
     assert (plain.headline.name, plain.standings.order) == ("rmse", rescaled.standings.order)
     pd.testing.assert_frame_equal(plain.tests, rescaled.tests)
@@ -277,4 +277,4 @@ def test_nominal_and_numeric_classes_are_not_mixed():
     study = regression_study([[1], [2]])
     study.datasets[1].task = "classification"
     with pytest.raises(InputError, match=r'numeric class, in "d0".*nominal one, in "d1"'):
-        analyse(study)
+        Analysis(study)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy import stats
 
-from runner.analysis.comparison import analyse
+from runner.analysis.comparison import Analysis
 from runner.analysis.per_dataset import accuracy_interval, t_estimate
 from runner.report.context import ReportContext
 from runner.report.sections.scores import mark, scores_table, wins_blocks
@@ -77,7 +77,7 @@ def test_the_ranking_by_wins(fixtures, report):
 
 def test_for_an_error_v_still_means_higher_but_is_a_loss():
     fits = folds_of("d", "B", [0.1, 0.2, 0.1], "rmse") + folds_of("d", "A", [0.5, 0.61, 0.5], "rmse")
-    pair = analyse(study_of(fits, options=ReportOptions(metrics=["rmse"]))).headline.against_baseline["d"]["A"]
+    pair = Analysis(study_of(fits, options=ReportOptions(metrics=["rmse"]))).headline.against_baseline["d"]["A"]
     assert (mark(pair), pair.winner) == ("v", "B")
 
 
@@ -88,7 +88,7 @@ def test_one_row_more_in_each_of_a_few_folds_is_no_verdict(sizes):
         for learner, n_right in (("B", 20), ("A", 21))
         for fit, n in zip(folds_of("d", learner, [100 * n_right / n for n in sizes]), sizes, strict=True)
     ]
-    (row,) = analyse(study_of(fits)).tests.itertuples()
+    (row,) = Analysis(study_of(fits)).tests.itertuples()
     assert np.isnan(row.p) and "variance" in row.note
 
 
@@ -98,7 +98,7 @@ def test_a_single_split_gets_mcnemars_exact_test(only_a, only_b, both):
     right = {"B": np.repeat([0, 1, 1], [only_a, only_b, both]), "A": np.repeat([1, 0, 1], [only_a, only_b, both])}
     scheme = SplitScheme.decode("split:66:1")
     fits = [Fit("d", name, split_scheme=scheme, predictions=hard(0 * row + 1, row)) for name, row in right.items()]
-    (row,) = analyse(study_of(fits)).tests.itertuples()
+    (row,) = Analysis(study_of(fits)).tests.itertuples()
     expected = stats.binomtest(only_a, only_a + only_b).pvalue if only_a + only_b else 1
     assert (row.test, row.statistic, row.p) == ("mcnemar", min(only_a, only_b), approx(expected))
 
@@ -111,18 +111,18 @@ def test_an_accuracy_on_one_test_set_has_wilsons_interval():
 @pytest.mark.parametrize(("one", "other"), [("cv:3:1", "cv:3:2"), ("", "")])
 def test_folds_that_are_not_known_to_be_the_same_are_never_paired(one, other):
     fits = folds_of("d", "B", [70, 80, 75], folds=one) + folds_of("d", "A", [90, 95, 99], folds=other)
-    analysis = analyse(study_of(fits))
+    analysis = Analysis(study_of(fits))
     assert analysis.tests.empty and not analysis.standings.tested
 
 
 def test_a_single_split_without_predictions_has_no_test():
     fits = folds_of("d", "B", [70], folds="split:66:1") + folds_of("d", "A", [90], folds="split:66:1")
-    assert analyse(study_of(fits)).tests.empty
+    assert Analysis(study_of(fits)).tests.empty
 
 
 def test_without_row_counts_the_correction_comes_from_the_number_of_folds_or_there_is_no_test():
     def tests(**fields):
-        return analyse(study_of(folds_of("d", "B", [7, 8, 6], **fields) + folds_of("d", "A", [9] * 3, **fields))).tests
+        return Analysis(study_of(folds_of("d", "B", [7, 8, 6], **fields) + folds_of("d", "A", [9] * 3, **fields))).tests
 
     assert tests(n_train=None, n_test=None).statistic.tolist() == approx([2 / np.sqrt(1 / 3 + 1 / 2)])
     assert tests(n_train=None, n_test=None, folds="abc").p.isna().all()
@@ -131,6 +131,6 @@ def test_without_row_counts_the_correction_comes_from_the_number_of_folds_or_the
 def test_a_source_with_more_repeats_is_paired_on_the_shared_ones_and_makes_no_gap():
     fits = folds_of("d", "B", [70, 80, 75]) + folds_of("d", "A", [71, 82, 75]) + folds_of("d", "A", [0] * 3, repeat=2)
     learners = [LearnerInfo("B", "c45", "B"), LearnerInfo("A", "weka", "A", source="old.arff")]
-    analysis = analyse(study_of(fits, learners=learners))
+    analysis = Analysis(study_of(fits, learners=learners))
     (row,) = analysis.tests.itertuples()
     assert (analysis.cells.gaps, row.n, row.difference, row.note[-1]) == ([], 3, 1, "3")

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from runner.analysis.comparison import analyse
+from runner.analysis.comparison import Analysis
 from runner.analysis.pairs import holm
 from runner.analysis.ranks import indistinct_groups, nemenyi_q
 from runner.analysis.signed_rank import wilcoxon
@@ -33,13 +33,13 @@ def close(value):
 
 def only_test(a, b=None):
     """The one row of tests.csv for two learners; without b, a holds the differences."""
-    (row,) = analyse(score_table({"B": b or [0] * len(a), "A": a})).tests.itertuples()
+    (row,) = Analysis(score_table({"B": b or [0] * len(a), "A": a})).tests.itertuples()
     assert row.test == "wilcoxon"
     return row
 
 
 def ranking_of(columns, **options):
-    return analyse(score_table(columns, **options)).headline.rankings[None]
+    return Analysis(score_table(columns, **options)).headline.rankings[None]
 
 
 @pytest.mark.parametrize("n", [1, 6, 20, 60])
@@ -100,7 +100,7 @@ def test_tie_correction():
 
 
 def test_a_missing_cell_drops_its_dataset():
-    tests = analyse(score_table(M | {"B": [0.80, 0.85, None, 0.90, 0.80, 0.82]})).tests
+    tests = Analysis(score_table(M | {"B": [0.80, 0.85, None, 0.90, 0.80, 0.82]})).tests
     (row,) = tests[tests.test == "friedman"].itertuples()
     assert [row.n, row.statistic, row.p] == close([5, 7, 0.030197])
     assert row.note.endswith(": d3")
@@ -112,7 +112,7 @@ def test_the_same_order_everywhere():
 
 
 def test_friedman_rejects_while_no_pair_differs():
-    analysis = analyse(score_table(M))
+    analysis = Analysis(score_table(M))
     ranking, nemenyi = analysis.headline.rankings[None], analysis.tests.query("test == 'nemenyi'")
     assert ranking.critical_difference == close(1.353136)
     assert dict(zip(nemenyi.b + nemenyi.a, nemenyi.p, strict=True)) == close(
@@ -154,7 +154,7 @@ def test_classes_smaller_than_the_number_of_folds():
 @pytest.mark.parametrize(("aggregate", "expected"), [("mean", 70), ("pooled", 64.285714)])
 def test_pooled_or_averaged(aggregate, expected):
     fits = [Fit("d", "ZeroR", fold=i + 1, predictions=hard(y, 0 * y)) for i, y in enumerate(ten_folds(9, 5))]
-    analysis = analyse(study_of(fits, options=ReportOptions(aggregate=aggregate)))
+    analysis = Analysis(study_of(fits, options=ReportOptions(aggregate=aggregate)))
     assert analysis.headline.scores.values.loc["d", "ZeroR"] == close(expected)
     assert analysis.headline.scores.pooled == (["d"] if aggregate == "pooled" else [])
 
@@ -165,7 +165,7 @@ def test_undefined_in_a_fold():
     assert [score(name, one_class, 2) for name in ("auc", "kappa", "f1_macro")] == approx([nan, nan, 1], nan_ok=True)
     fits = [Fit("d", "L", fold=1, predictions=one_class), Fit("d", "L", fold=2, predictions=both)]
     study = study_of(fits, [DatasetInfo("d", classes=["a", "b"])], options=ReportOptions(metrics=["auc"]))
-    auc = analyse(study).headline
+    auc = Analysis(study).headline
     assert auc.scores.values.loc["d", "L"] == 1
     assert auc.scores.undefined.loc["d", "L"] == 1
 
@@ -180,5 +180,5 @@ def test_undefined_in_a_fold():
 )
 def test_folds_are_not_independent(differences, t, p):
     base = np.linspace(0.5, 0.8, 10)
-    (row,) = analyse(study_of(folds_of("d", "B", base) + folds_of("d", "A", base + differences))).tests.itertuples()
+    (row,) = Analysis(study_of(folds_of("d", "B", base) + folds_of("d", "A", base + differences))).tests.itertuples()
     assert (row.test, row.a, row.n, row.statistic, row.p) == ("corrected_t", "A", 10, close(t), close(p))

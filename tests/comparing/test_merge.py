@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from runner.analysis.comparison import analyse
+from runner.analysis.comparison import Analysis
 from runner.analysis.results import results_frame
 from runner.comparing.agreement import agreement
 from runner.comparing.matching import RELATIONS
@@ -61,7 +61,7 @@ def test_a_saved_experiment_gives_wekas_results(weka, converted_run, name, n_fol
 def test_wekas_rounding_is_not_a_significant_difference(ours, theirs):
     parts = [only(study, "iris", "ZeroR") for study in (ours, theirs)]
     parts[0].options = ReportOptions(metrics=["accuracy", "rmse"])
-    tests = analyse(merge(parts)).tests.query("test == 'corrected_t' and metric in ('accuracy', 'rmse')")
+    tests = Analysis(merge(parts)).tests.query("test == 'corrected_t' and metric in ('accuracy', 'rmse')")
     assert tests["p"].tolist() == [1, 1]
 
 
@@ -83,7 +83,7 @@ def test_other_folds_are_never_paired(ours, theirs, folds):
     merged = merge([other, only(theirs, "labor", "NaiveBayes")])
     (pair,) = agreement(merged).pairs
     assert (pair.folds, pair.basis) == ([], "means over different folds")
-    assert "corrected_t" not in analyse(merged).tests.dropna(subset="p")["test"].tolist()
+    assert "corrected_t" not in Analysis(merged).tests.dropna(subset="p")["test"].tolist()
 
 
 def test_splits_of_another_percentage_are_not_paired(weka, converted_run):

@@ -3,7 +3,7 @@ import shutil
 import pandas as pd
 import pytest
 
-from runner.analysis.comparison import analyse
+from runner.analysis.comparison import Analysis
 from runner.api import run_experiment
 from runner.errors import InputError
 from runner.experiment import load
@@ -17,8 +17,8 @@ def test_predictions_that_stay_in_the_store_give_the_same_scores(tmp_path, monke
     monkeypatch.setattr(load, "_BYTES_HELD", 1000)
     stored = load.load_study(tmp_path / "out")
     held.options = stored.options = ReportOptions(aggregate="pooled")
-    pd.testing.assert_frame_equal(analyse(stored).results, analyse(held).results)
-    pd.testing.assert_frame_equal(analyse(stored).scores("auc"), analyse(held).scores("auc"))
+    pd.testing.assert_frame_equal(Analysis(stored).results, Analysis(held).results)
+    pd.testing.assert_frame_equal(Analysis(stored).scores("auc"), Analysis(held).scores("auc"))
     shutil.rmtree(tmp_path / "out")
     assert len(stored.fits[0].predictions.actual) == 15
     with pytest.raises(InputError, match="moved or changed"):

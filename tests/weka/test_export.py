@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from runner.analysis.comparison import analyse
+from runner.analysis.comparison import Analysis
 from runner.analysis.results import results_frame
 from runner.comparing.agreement import agreement
 from runner.comparing.merge import merge
@@ -93,7 +93,7 @@ def test_wekas_tester_reaches_our_verdicts(weka_jar, converted_run, name, base):
     theirs = {dataset: re.findall(r"\d\.\d\d ?([v*]?)", cells) for dataset, cells in rows if dataset != "Dataset"}
     study = load_study(folder)
     baseline = study.learners[base - 1].name
-    analysis = analyse(replace(study, options=study.options.model_copy(update={"baseline": baseline})))
+    analysis = Analysis(replace(study, options=study.options.model_copy(update={"baseline": baseline})))
     assert theirs == {
         dataset: [{None: "", baseline: "*"}.get(pair.winner, "v") for pair in pairs.values()]
         for dataset, pairs in analysis.headline.against_baseline.items()

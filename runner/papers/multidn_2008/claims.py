@@ -1,5 +1,6 @@
 """``claims = "multidn_2008"``: the verdict on each of the slides' claims, and each of their tables beside ours."""
 
+import re
 from dataclasses import replace
 from math import isclose, log
 
@@ -15,7 +16,7 @@ from runner.report.formats import number_cell
 from runner.report.sections.beside import Ours, beside, gap_table
 from runner.report.sections.tables import Column, table_of
 from runner.settings import ReportOptions
-from runner.words import count, listing, sentences
+from runner.words import capital, count, listing, sentences
 
 
 def _verdict_text(verdict: Verdict) -> str:
@@ -42,8 +43,9 @@ def answer(report: ReportContext) -> list[Block]:
     lead = f"Of the {len(held) + len(failed)} claims that this run can test, {len(held) or 'none'} hold."
     text = (
         "The slides, by Gámez, Mateo, Nielsen and Puerta (PGM 2008), present MultiDN, a classifier that learns one "
-        "network per class and can reuse one class's network as the start for the next. Their claims about speed "
-        "concern their Java programs, and cannot be checked on ours."
+        "network per class and can reuse one class's network as the start for the next. Call complexity is the "
+        "work of learning the networks. Their claims about speed concern their Java programs, and cannot be checked "
+        "on ours."
     )
     rows: list[list[Value]] = [[row[0].claim, *map(_verdict_text, row)] for row in zip(*verdicts.values(), strict=True)]
     rows += [[claim, *["cannot be checked"] * (len(verdicts) - 1), None] for claim in SPEED_CLAIMS]
@@ -53,15 +55,16 @@ def answer(report: ReportContext) -> list[Block]:
         "change a verdict. “Comparable” is read as no significant difference."
     )
     opening = [Paragraph(text, lead=lead if held or failed else "This run can test none of the claims.")]
-    for word, found in (("These hold:", held), ("These do not hold:", failed)):
-        opening += [Paragraph(" ".join(f"“{each.claim}”" for each in found), lead=word)] if found else []
+    for start, found in (("This run confirms", held), ("It does not confirm", failed)):
+        clauses = [re.sub("^[A-Z](?=[a-z])", lambda letter: letter[0].lower(), each.claim[:-1]) for each in found]
+        opening += [Paragraph(f"that {'; that '.join(clauses)}.", lead=start)] if found else []
     return [*opening, Table("claims", caption, ["Claim", *verdicts], rows)]
 
 
 def evidence(report: ReportContext) -> list[Block]:
     blocks: list[Block] = [Paragraph(_protocol(Replication(report)))]
     for heading, column in _verdicts(report).items():
-        found = [Paragraph(each.evidence, lead=f"“{each.claim[:-1]}”: {_verdict_text(each)}.") for each in column]
+        found = [Paragraph(each.evidence, lead=f"{capital(_verdict_text(each))}: {each.claim}") for each in column]
         blocks += found if len(blocks) == 1 else [Details(heading, found)]
     return blocks
 

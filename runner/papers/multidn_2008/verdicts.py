@@ -112,7 +112,7 @@ class Judge:
     def _robust(self) -> Verdict:
         """On the slides' own table, the one-sided test picks out exactly the three strategies that they name."""
         named = ["best_logl", "threshold_logl", "first"]
-        claim = f"Reuse by {listing(named)} improves accuracy significantly."
+        claim = f"The strategies {listing(named)} improve accuracy significantly."
         if self.grid is None:
             return Verdict(claim)
         family = self.run.test([(name, self.grid.none.name) for name in self.grid.strategies.values()], "robustness")
@@ -121,7 +121,7 @@ class Judge:
         return self._tested(claim, family, [self.grid.strategies.get(strategy, "") for strategy in named], 1)
 
     def _minority(self) -> Verdict:
-        claim = "On hepatitis, reuse by first raises accuracy, and most in the smaller class."
+        claim = "On hepatitis, the strategy first raises accuracy, and most in the smaller class."
         if self.grid is None or "first" not in self.grid.strategies:
             return Verdict(claim)
         before, after = (self.run.hepatitis(self.grid.learners[strategy]) for strategy in ("none", "first"))

@@ -15,7 +15,7 @@ class Catalogue:
     """Look a block up with ``catalogue[block]``."""
 
     def __init__(self, document: Document) -> None:
-        in_order = [*document.at("short"), *document.at("detail"), *document.at("files")]
+        in_order = [*document.at("short"), *document.at("detail")]
         blocks = list({id(block): block for block in walk(in_order)}.values())
         self.tables = [block for block in blocks if isinstance(block, Table)]
         self.figures = [block for block in blocks if isinstance(block, Figure)]

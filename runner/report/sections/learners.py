@@ -133,9 +133,7 @@ def _significance(report: ReportContext, main: Standings) -> Iterator[str]:
         return
     if main.test:
         test = report.test_name(main.test, main.n_tests)
-        if friedman:
-            yield f"The learners differ by more than chance (Friedman's test, {report.p(friedman.deciding_p)})."
-        elif len(main.tested) == 1:
+        if len(main.tested) == 1:
             test += f", {report.p(main.tested[0].p_adjusted)}"
         better = [pair.a for pair in main.tested if pair.winner == main.subject]
         worse = [pair.a for pair in main.tested if pair.winner == pair.a]
@@ -146,11 +144,13 @@ def _significance(report: ReportContext, main: Standings) -> Iterator[str]:
         clauses = [f"{subject} is significantly {', and '.join(sides)}"] if sides else []
         if unsure and sides:
             clauses.append(
-                f"Its {'differences' if unsure[1:] else 'difference'} from {report.names(unsure, 6)} could be chance"
+                f"its {'differences' if unsure[1:] else 'difference'} from {report.names(unsure, 6)} could be chance"
             )
         elif unsure:
             clauses.append(f"{subject} does not differ significantly from {report.names(unsure, 6)}")
-        yield f"{'. '.join(clauses)} ({test})."
+        link = "and" if sides else "but"
+        start = f"The learners differ (Friedman's test, {report.p(friedman.deciding_p)}), {link} " if friedman else ""
+        yield f"{start}{'; '.join(clauses)} ({test})."
         yield too_few_datasets(report, main.tested, main.n_tests)
     reasons: dict[str, list[str]] = {}
     for name in main.order:
@@ -212,7 +212,7 @@ def _summary(report: ReportContext, main: Standings) -> Table:
     scores = list({column.heading: column for column in map(score_column, analysis.metrics)}.values())
     columns += scores[:1]
     if not one_dataset and any(each.relative and each.name in _RELATIVE_FORM for each in analysis.metrics):
-        key.append("As the datasets' units differ, errors are in percent of that of predicting the training mean.")
+        key.append("As the datasets' units differ, errors are relative: predicting the training mean gives 100%.")
     if one_dataset:
         spread, meaning = _spread(report, one_dataset, order)
         columns.append(spread)

@@ -15,7 +15,7 @@ from runner.report.scale import PERCENT
 from runner.report.sections.learners import too_few_datasets
 from runner.report.sections.pairs import differences_figure
 from runner.report.sections.tables import RECORD, RECORD_MEANING, Column, adjusted_p, record_cell, table_of
-from runner.words import capital, count, listing, sentences
+from runner.words import capital, count, quoted_listing, sentences
 
 
 def setting_families(report: ReportContext, measure: Measure) -> list[Family]:
@@ -83,17 +83,17 @@ def _findings(report: ReportContext, cause: str, pairs: list[Pair], tested: list
     headline, datasets = report.analysis.headline, list(report.datasets)
     sizes = report.scale(headline).differences.span(_difference(report, pair) for pair in pairs)
     what = headline.label if len(datasets) == 1 else f"mean {headline.label}"
-    yield f"{capital(report.where(datasets))}, {cause} changes the {what} by {sizes}."
-    if tested:
+    change = f"{capital(report.where(datasets))}, {cause} changes the {what} by {sizes}"
+    if not tested:
+        yield f"{change}."
+    else:
         better, worse = ([pair.a for pair in tested if pair.winner == getattr(pair, side)] for side in "ab")
         sides = [
             f"{word} for {report.names(names, 3)}" for word, names in (("better", better), ("worse", worse)) if names
         ]
-        none = {1: "That", 2: "Both differences"}.get(
-            len(tested), f"All {len(tested)} differences"
-        ) + " could be chance"
-        found = f"The result is significantly {', and '.join(sides)}" if sides else none
-        yield f"{found} ({_test_name(report, tested[0].test)})."
+        every = {1: "that", 2: "both differences"}.get(len(tested), f"all {len(tested)} differences")
+        found = f"the result is significantly {', and '.join(sides)}" if sides else f"{every} could be chance"
+        yield f"{change}; {found} ({_test_name(report, tested[0].test)})."
         families = setting_families(report, headline)
         yield too_few_datasets(report, tested, min(len(family.pairs) for family in families))
     if untested := [pair for pair in pairs if np.isnan(pair.p)]:
@@ -133,7 +133,7 @@ def _table(report: ReportContext, pairs: list[Pair]) -> Table:
     caption = sentences(
         f"The effect of {report.study.options.effect_of} on the {headline.label} "
         f"{report.where(values.index.tolist())}{report.protocol(headline)}.",
-        axes[1:] and f"The brackets give the settings {listing(axes)}.",
+        axes[1:] and f"A learner's brackets give its values of {quoted_listing(axes)}.",
         len(report.datasets) > 1 and RECORD_MEANING,
         not all(np.isnan(pair.p) for pair in pairs)
         and f"p is from {_test_name(report, pairs[0].test)}, and bold if at most {report.alpha:g}.",
