@@ -41,3 +41,8 @@ def test_a_meta_classifier_is_known_by_the_model_that_it_prints(weka, name, data
     study = read_source(weka / "cases/meta" / name)
     assert study.datasets[0].name == dataset
     assert study.learners[0].title == title
+
+
+def test_one_rule_is_not_named_after_its_attribute(weka):
+    text = read_text(weka / "cases/one-rule.txt").replace("petalwidth:", "Vote:")
+    assert parse_source(text, "iris.txt").learners[0].name == "OneR"

@@ -107,7 +107,8 @@ def _first_of_model(text: str) -> str:
     """Find a model's first line, which tells its class. Further down, a meta-classifier prints the models inside it."""
     lines = [line.strip() for line in text.split("\n") if line.strip()]
     after_options = next((i + 1 for i, line in enumerate(lines) if line.startswith("Options:")), 0)
-    return next(iter(lines[after_options:]), "")
+    first, second, *_ = [*lines[after_options:], "", ""]
+    return "OneR" if "\t-> " in second else first  # OneR starts with the name of its attribute
 
 
 def _describe_validation(heading: str, mode: str, fit: Fit, info: DatasetInfo, hints: Hints) -> None:
