@@ -56,6 +56,8 @@ CASES = MAIN_CASES | {
     "one link stronger, 3000": Case(3000, changed={(1, 2): 1.6 * STRONG}),
     "three values, two links lost, 600": Case(600, changed=TWO_CUT, values=3),
     "two targets, link lost, 400": Case(400, changed=ALL_CUT, targets=2),
+    "20 targets, two links lost, 600": Case(600, changed=TWO_CUT, bystanders=15),
+    "groups of 10, four links lost, 600": Case(600, changed=ALL_CUT, group_size=10),
     "groups of 30, four links lost, 600": Case(600, changed=ALL_CUT, group_size=30),
 }
 

@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -23,7 +24,7 @@ def pair(inside_equal, outside_equal, n_rows=2000):
 
 @pytest.mark.parametrize(
     ("inside", "outside", "change"),
-    [(0.2, 0.8, "is reversed"), (0.9, 0.7, "is stronger"), (0.7, 0.9, "is weaker"), (0.8, 0.5, "shows only"),
+    [(0.2, 0.8, "is reversed"), (0.9, 0.7, "is stronger"), (0.7, 0.9, "is weaker"), (0.8, 0.5, "appears only"),
      (0.5, 0.8, "is weaker or absent")],
 )  # fmt: skip
 def test_the_opening_says_how_a_link_differs_with_the_odds_ratios_of_the_tables(inside, outside, change, study_of):
@@ -49,8 +50,20 @@ def test_where_nothing_passes_the_report_says_so_first_with_the_effect_that_coul
         assert opening(study).startswith("None was found.")
         assert not blocks(study, Figure)
         assert "permutation" not in opening(study) + methods(study)
-        folds.append(float(opening(study).split("at least ")[1].split("-fold")[0]))
+        folds.append(float(opening(study).split("roughly ")[1].split("-fold")[0]))
     assert np.log(folds[0]) / np.log(folds[1]) == pytest.approx(np.sqrt(10), rel=0.15)
+
+
+@pytest.mark.slow
+def test_a_change_of_frequencies_passes_by_a_network_alone_and_the_opening_says_so(study_of):
+    descriptors, targets = pair(0.5, 0.5, 600)
+    targets.loc[(descriptors.region == "north") & (targets.index % 10 > 0), "oak"] = 0
+    by_network = study_of(descriptors, targets, EmmSettings(quality="hellinger", permutations=19, draws=0))
+    both = replace(by_network, minings=by_network.minings + study_of(descriptors, targets, SETTINGS).minings)
+    assert "sites (hellinger): yes." in opening(both)
+    assert "sites (dependence): none was found." in opening(both)
+    assert "passes by its network alone" in opening(both)
+    assert "passes by its network alone" not in opening(by_network)
 
 
 @pytest.mark.slow

@@ -90,7 +90,7 @@ def test_the_verdict_claims_only_what_the_permutations_show(study):
         ]
         return opening(replace(study, minings=[replace(mining, results=others + shuffled)]))
 
-    assert "stronger than searches find when descriptors are unrelated to targets" in opening(study)
+    assert "Searches on shuffled data seldom find so large a difference" in opening(study)
     assert "may be chance" in answer([1.0] + [0.0] * 18)
     assert "cannot reach 0.05 with only 9" in answer([0.0] * 9)
     assert "nothing shows" in answer([])

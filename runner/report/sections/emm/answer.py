@@ -22,13 +22,8 @@ _TASKS = {
 def opening(minings: list[Mined]) -> list[Block]:
     """Answer for each dataset, and add one table and, if anything passed, one figure."""
     blocks: list[Block] = [Paragraph(_answer(mined), lead=_lead(mined, len(minings) > 1)) for mined in minings]
-    if not any(mined.passed or mined.by_dependence for mined in minings) and any(mined.tested for mined in minings):
-        blocks.append(
-            Paragraph(
-                'Distances between networks need thousands of rows to pass this test. Try quality = "dependence" under '
-                "[emm]: it tests the dependence directly, and finds a change in a few hundred rows."
-            )
-        )
+    if advice := _between_qualities(minings):
+        blocks.append(Paragraph(advice))
     blocks += [Paragraph(text, "warning") for mined in minings for text in _warnings(mined)]
     if any(mined.shown for mined in minings):
         blocks.append(_headline(minings))
@@ -123,6 +118,22 @@ def _finding(mined: Mined) -> str:
     if others:
         sentences.append(f"{count(len(others), 'more subgroup')} passed.")
     return " ".join(filter(None, sentences))
+
+
+def _between_qualities(minings: list[Mined]) -> str:
+    """Point to "dependence" where distances alone found nothing, or say why they pass where it does not."""
+    if not any(mined.passed or mined.by_dependence for mined in minings) and any(mined.tested for mined in minings):
+        return (
+            'Distances between networks need thousands of rows to pass this test. Try quality = "dependence" under '
+            "[emm]: it tests the dependence directly, and finds a change in a few hundred rows."
+        )
+    unconfirmed = {mined.findings.dataset for mined in minings if mined.findings.dependence and not mined.passed}
+    if any(mined.passed and mined.findings.dataset in unconfirmed for mined in minings):
+        return (
+            'A network can also change where targets are only rarer or commoner; "dependence" allows for that. So a '
+            "subgroup that passes by its network alone is unusual, but is not shown to have a changed dependence."
+        )
+    return ""
 
 
 def _warnings(mined: Mined) -> list[str]:

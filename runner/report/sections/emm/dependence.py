@@ -24,7 +24,7 @@ def verdict(mined: Mined, subgroup: Subgroup) -> str:
     rows = "on all rows" if subgroup.rank is None else "on rows that the search had not seen"
     if subgroup.p_dependence <= mined.alpha:
         return f"A test {rows} confirms that the targets depend on each other differently there ({p})."
-    return f"It may be chance: a test {rows} finds no changed dependence ({p})."
+    return f"A test {rows} finds no changed dependence there ({p})."
 
 
 def link_sentences(mined: Mined, subgroup: Subgroup) -> list[str]:
@@ -48,12 +48,12 @@ def sensitivity(findings: Findings) -> str:
     if best > _HUGE_RATIO:
         return "These rows are too few, or the targets too rare or too predictable, to show a change in a single link."
     text = (
-        "As a rough guide, these rows could have shown a link that differs in a third of them if its odds ratio "
-        f"changed at least {_ratio(best)}-fold"
+        "To show in a third of these rows, the odds ratio of two targets would have to change roughly "
+        f"{_ratio(best)}-fold or more"
     )
     if typical > 1.5 * best:
         needed = _ratio(min(typical, _HUGE_RATIO))
-        text += f". That is for the best-measured link; half of the links need {needed}-fold or more"
+        text += f" ({needed}-fold or more for half of the pairs)"
     return f"{text}."
 
 
@@ -118,7 +118,7 @@ def _kind_of_change(link: LinkChange) -> str:
     if inside and outside:
         return "is reversed" if inside != outside else "is stronger" if stronger else "is weaker"
     if inside and stronger:
-        return "shows only"
+        return "appears only"
     return "is weaker or absent" if outside and not stronger else "differs"
 
 

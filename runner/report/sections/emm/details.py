@@ -15,17 +15,15 @@ _MOST_RANKED = 20
 
 def details(minings: list[Mined]) -> list[Block]:
     overviews = {mined.findings.dataset: mined.findings.overview for mined in minings}
-    blocks: list[Block] = [
-        Table(
-            "emm-datasets",
-            "The mined datasets. Cardinality is the mean number of binary targets that a row has.",
-            ["Dataset", "Rows", "Descriptors", "Targets", "Cardinality"],
-            [
-                [name, each.n_rows, each.n_descriptors, len(each.targets), number_cell(cardinality(each))]
-                for name, each in overviews.items()
-            ],
-        )
+    shapes: list[list[Value]] = [
+        [name, each.n_rows, each.n_descriptors, len(each.targets), number_cell(cardinality(each))]
+        for name, each in overviews.items()
     ]
+    columns = ["Dataset", "Rows", "Descriptors", "Targets", "Cardinality"]
+    datasets = without_empty_columns(Table("emm-datasets", "The mined datasets.", columns, shapes))
+    if "Cardinality" in datasets.columns:
+        datasets.caption += " Cardinality is the mean number of binary targets that a row has."
+    blocks: list[Block] = [datasets]
     ranked = [mined for mined in minings if mined.findings.ranking]
     if rows := [[mined.name, *distance.chance_cells(mined)] for mined in ranked if not mined.by_dependence]:
         blocks.append(distance.chance_table("emm-best-subgroups", ["Dataset"], rows))

@@ -27,15 +27,15 @@ DRAWS_NOTE = (
 def verdict(mined: Mined, subgroup: Subgroup) -> str:
     """Say what the permutation test shows, and no more."""
     n, p = len(subgroup.permutations.qualities), p_phrase(subgroup.p_permutation, mined.alpha)
-    searches = count(n, "shuffled search", "shuffled searches")
     if not n:
         return "Without searches on shuffled data, nothing shows that it is more than the best of many chance findings."
     if not mined.tested:
+        searches = count(n, "shuffled search", "shuffled searches")
         return f"The permutation test ({p}) cannot reach {mined.alpha:g} with only {searches}."
-    claim = "It is stronger than searches find"
+    claim = "Searches on shuffled data seldom find"
     if subgroup.p_permutation > mined.alpha:
-        claim = "It may be chance: searches find as much"
-    return f"{claim} when descriptors are unrelated to targets (permutation test, {p}, {searches})."
+        claim = "It may be chance: searches on shuffled data can find"
+    return f"{claim} so large a difference (permutation test, {p}, {count(n, 'search', 'searches')})."
 
 
 def small_p_cell(p: float) -> Cell:
