@@ -1,4 +1,4 @@
-"""Local models that are tables of counts."""
+"""Local models that are tables of counts: an attribute alone, and given its Markov blanket."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -6,50 +6,69 @@ from typing import Self
 import numpy as np
 
 from runner.datasets.table import Table
-from runner.filters.binning import mdl_cuts
+from runner.filters.views import BinEncoder, fit_encoder
+from runner.learners.bayes.hybrid.rows import Rows
 from runner.learners.bayes.multinet import ClassRows
-from runner.learners.bayes.weighted_multidn import LocalModels
+from runner.networks.tables import Tables
+
+_ALPHA = 0.05
+_PRIOR_STRENGTH = 4.0
 
 
 @dataclass
-class BinnedTables:
-    """Each class's tables on one binning of the numeric attributes. A missing value is a value of its own."""
+class BlanketTables:
+    """Tables on MDL bins, in which a missing value is a value of its own."""
 
-    cuts: list[np.ndarray]
-    by_class: list[LocalModels]
+    bins: BinEncoder
+    pooled: Tables
+    """The marginals of all classes together."""
+    marginals: list[Tables]
+    blankets: list[Tables]
+    names = ("marginal table", "blanket table")
 
     @classmethod
-    def fit(cls, table: Table, n_bins: int | None) -> Self:
-        """Learn tables on bins of equal frequency, or on MDL bins."""
+    def fit(cls, table: Table) -> Self:
+        """Find each class's blankets by IAMB and G² tests, with Bonferroni's correction for the candidates."""
         from runner.networks.iamb import learn_blankets
         from runner.networks.independence import make_criterion
 
-        cuts = [np.arange(card - 1) + 0.5 for card in table.cards]
-        numeric = np.flatnonzero(table.cards == 0)
-        for j, own in zip(numeric, mdl_cuts(table.X, numeric, table.y, table.weights, as_repeats=True), strict=True):
-            known = table.X[np.isfinite(table.X[:, j]), j]
-            if n_bins and len(known):
-                own = np.unique(np.quantile(known, np.arange(1, n_bins) / n_bins, method="inverted_cdf"))
-            cuts[j] = own
-        model = cls(cuts, [])
-        codes = model.codes(table.X)
-        cards = np.array([len(own) + 1 for own in cuts], np.int64) + np.isnan(table.X).any(axis=0)
-        criteria = [make_criterion("bic")] + ([] if n_bins else [make_criterion("g2", df="adjusted")])
-        for code in range(table.n_classes):
-            rows = ClassRows(codes[table.y == code], cards, table.weights[table.y == code])
-            blankets = [rows.tables(learn_blankets(rows.sample(), criterion).graph) for criterion in criteria]
-            model.by_class.append(LocalModels(rows.tables(), blankets))
-        return model
-
-    def codes(self, X: np.ndarray) -> np.ndarray:
-        codes = np.empty(X.shape, np.int32)
-        for j, cuts in enumerate(self.cuts):
-            codes[:, j] = np.where(np.isnan(X[:, j]), len(cuts) + 1, np.searchsorted(cuts, X[:, j]))
-        return codes
-
-    def log_probabilities(self, X: np.ndarray, y: np.ndarray, left_out: np.ndarray) -> np.ndarray:
-        """Classes × rows × local models, without the weight ``left_out`` of each row in its class ``y``."""
-        codes = self.codes(X)
-        return np.array(
-            [own.log_probabilities(codes, (left_out * (y == code))[:, None]) for code, own in enumerate(self.by_class)]
+        bins = fit_encoder(
+            "binned_missing", table.X, table.cards, table.y, table.n_classes, table.weights, as_repeats=True
         )
+        assert isinstance(bins, BinEncoder)
+        codes, cards = _codes(bins, table.X), bins.cards + np.isnan(table.X).any(axis=0)
+        criterion = make_criterion("g2", alpha=_ALPHA / len(cards), df="adjusted")
+        classes = [ClassRows(codes[table.y == c], cards, table.weights[table.y == c]) for c in range(table.n_classes)]
+        return cls(
+            bins,
+            pooled=ClassRows(codes, cards, table.weights).tables(),
+            marginals=[rows.tables() for rows in classes],
+            blankets=[rows.tables(learn_blankets(rows.sample(), criterion).graph) for rows in classes],
+        )
+
+    def log_probabilities(self, rows: Rows) -> np.ndarray:
+        """2 × classes × rows × attributes. Blankets are smoothed toward marginals, and those toward pooled ones."""
+        codes, cards, left_out = _codes(self.bins, rows.X), self.pooled.cards, rows.left_out[:, None]
+        pooled = _smoothed(self.pooled, codes, left_out, 1 / cards, cards)
+        probabilities = np.empty((2, len(self.marginals), *codes.shape), np.float32)
+        for code, (marginals, blankets) in enumerate(zip(self.marginals, self.blankets, strict=True)):
+            own = left_out * (rows.y == code)[:, None]
+            probabilities[0, code] = marginal = _smoothed(marginals, codes, own, pooled, cards)
+            probabilities[1, code] = _smoothed(blankets, codes, own, marginal, _PRIOR_STRENGTH)
+        return np.log(probabilities)
+
+    def links(self, code: int) -> list[tuple[int, int]]:
+        """Each attribute with each member of its blanket, in one class."""
+        return [(j, member) for j, members in enumerate(self.blankets[code].parents()) for member in members]
+
+
+def _codes(bins: BinEncoder, X: np.ndarray) -> np.ndarray:
+    codes = bins.transform(X)
+    return np.where(codes < 0, bins.cards.astype(np.int32), codes)
+
+
+def _smoothed(
+    tables: Tables, codes: np.ndarray, left_out: np.ndarray, prior: np.ndarray, strength: np.ndarray | float
+) -> np.ndarray:
+    joint, given = tables.look_up(codes)
+    return (np.maximum(joint - left_out, 0) + strength * prior) / (given - left_out + strength)
