@@ -5,7 +5,7 @@ A sample's last column is the class. Graphs are ``[child, parent]`` over the oth
 
 import numpy as np
 
-from runner.kernels import kernel
+from runner.kernels import inner, kernel
 from runner.networks.counting import Sample, exceeds, stratify, weigh
 
 
@@ -59,24 +59,38 @@ def _descending(information: np.ndarray) -> np.ndarray:
     return np.argsort(-information.round(11), kind="stable")
 
 
+@inner
+def _is_better(gain: float, pair: int, best_gain: float, best_pair: int) -> bool:
+    """Of gains that differ by rounding error alone, the first pair in row order wins."""
+    return exceeds(gain, best_gain) or (pair < best_pair and not exceeds(best_gain, gain))
+
+
 @kernel
 def _grow(gains: np.ndarray, root: int) -> np.ndarray:
-    """Prim's algorithm: the ordered pairs that link one new attribute each. Root -1 starts from the best pair."""
-    n_attributes = len(gains)
-    pairs = np.zeros((max(n_attributes - 1, 0), 2), np.int64)
-    linked = np.zeros(n_attributes, np.bool_)
-    if 0 <= root < n_attributes:
-        linked[root] = True
+    """Prim's algorithm: the ordered pairs that link one new attribute each. Root -1 starts from the best pair.
+
+    Each attribute outside the tree remembers its best pair with one inside, so the time is quadratic. The pair (a, b)
+    is held as the number ``a * n + b``.
+    """
+    n = len(gains)
+    pairs = np.zeros((max(n - 1, 0), 2), np.int64)
+    linked, offers, offered_pairs = np.zeros(n, np.bool_), np.full(n, -1e300), np.zeros(n, np.int64)
+    newest, best = root, -1e300
+    for a in range(n if root < 0 else 0):
+        for b in range(n):
+            if a != b and exceeds(gains[a, b], best):
+                newest, best = a, gains[a, b]
     for step in range(len(pairs)):
-        any_pair = step == 0 and root < 0
-        best = -1e300
-        for a in range(n_attributes):
-            for b in range(n_attributes):
-                if (
-                    gains[a, b] > best
-                    and (a != b if any_pair else linked[a] != linked[b])
-                    and exceeds(gains[a, b], best)
-                ):
-                    pairs[step, 0], pairs[step, 1], best = a, b, gains[a, b]
-        linked[pairs[step, 0]] = linked[pairs[step, 1]] = True
+        linked[newest] = True
+        chosen = -1
+        for other in range(n):
+            if linked[other]:
+                continue
+            for a, b in ((newest, other), (other, newest)):
+                if _is_better(gains[a, b], a * n + b, offers[other], offered_pairs[other]):
+                    offers[other], offered_pairs[other] = gains[a, b], a * n + b
+            if chosen < 0 or _is_better(offers[other], offered_pairs[other], offers[chosen], offered_pairs[chosen]):
+                chosen = other
+        pairs[step, 0], pairs[step, 1] = offered_pairs[chosen] // n, offered_pairs[chosen] % n
+        newest = chosen
     return pairs

@@ -14,7 +14,7 @@ from runner.networks.climbing import climb
 from runner.networks.counting import make_sample
 from runner.networks.iamb import learn_blankets
 from runner.networks.independence import make_criterion
-from runner.networks.trees import dependence_graph, pair_gains, rooted_tree
+from runner.networks.trees import dependence_graph, pair_gains, rooted_tree, weka_tree
 
 
 def unweighted(X, cards=None):
@@ -157,3 +157,17 @@ def test_kdbs_graph_follows_sahamis_steps(plain, k):
     for rank, child in enumerate(order):
         closest = sorted(order[:rank], key=lambda parent: -conditional_information(X, child, parent))
         assert set(np.flatnonzero(found[child])) == set(closest[:k])
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_tans_tree_is_that_of_trying_every_pair_at_every_step(seed):
+    random = np.random.default_rng(seed)
+    n = random.integers(2, 15)
+    exact = random.integers(-1, random.choice([1, 3, 100]), (n, n)).astype(float)  # with many ties, or few
+    expected, linked = np.zeros((n, n), bool), set()
+    while len(linked) < n:
+        pairs = [(a, b) for a, b in np.ndindex(n, n) if a != b and (not linked or (a in linked) != (b in linked))]
+        a, b = max(pairs, key=lambda pair: exact[pair])
+        expected[(a, b) if expected[b].any() else (b, a)] = True
+        linked |= {a, b}
+    assert (weka_tree(exact + random.normal(0, 1e-13, (n, n))) == expected).all()
