@@ -18,12 +18,15 @@ if TYPE_CHECKING:
     from runner.learners.base import Model, Output
 
 _HOW_WRITTEN = ("encoding", "sheet", "decimal")
+_MOST_TERMS = 5
+_EXPLAINED_AT_ONCE = 1000
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_model_arguments(parser)
     parser.add_argument("data", metavar="DATA", help="the new rows, in any format; the class may be absent")
     parser.add_argument("--out", type=Path, metavar="FILE.csv", help="where to write (default: print them)")
+    parser.add_argument("--explain", action="store_true", help="add the attributes that decided each row")
     parser.add_argument("--encoding", help="the data's text encoding, if it is not UTF-8")
     parser.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
     parser.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="a table's decimal mark: . or ,")
@@ -55,7 +58,8 @@ def run(args: Namespace) -> int:
         print(note, file=sys.stderr)
     print_warnings(dataset.warnings, sys.stderr)
 
-    text = to_csv(_frame(output, model.header))
+    frame = _frame(output, model.header)
+    text = to_csv(frame.join(_explanations(model, rows)) if args.explain else frame)
     if args.out:
         args.out.parent.mkdir(parents=True, exist_ok=True)
         args.out.write_text(text, encoding="utf-8", newline="")
@@ -64,6 +68,10 @@ def run(args: Namespace) -> int:
     lines = [_scores(model, rows, output)] if rows.labelled.any() else []
     if output.probabilities is not None:
         lines.append(f"The probabilities are those of {json.dumps(model.header.classes, ensure_ascii=False)}.")
+    if args.explain:
+        lines.append(
+            "An explanation gives the largest terms in the log odds of the prediction against the runner-up."
+        )
     lines += [f"Predictions: {args.out}"] if args.out else []
     print(*lines, sep="\n", file=sys.stdout if args.out else sys.stderr)
     return 0
@@ -82,6 +90,26 @@ def _frame(output: "Output", header: "Header") -> "pd.DataFrame":
         columns["confidence"] = probabilities[np.arange(len(predicted)), predicted]
         columns["probabilities"] = [json.dumps(row) for row in probabilities.tolist()]
     return pd.DataFrame(columns)
+
+
+def _explanations(model: "Model", rows: "Table") -> "pd.DataFrame":
+    """Each row's runner-up, and its largest terms in words: "width = 2.3 (+3.10); colour = red (-0.42)"."""
+    import numpy as np
+    import pandas as pd
+
+    from runner.learners.explanation import PRIOR, explain_odds
+
+    def in_words(attribute: str, value: Any, log_odds: float) -> str:
+        value = "?" if value is None else f"{value:.15g}" if isinstance(value, float) else value
+        return f"{attribute} ({log_odds:+.2f})" if attribute == PRIOR else f"{attribute} = {value} ({log_odds:+.2f})"
+
+    frames = []
+    for start in range(0, len(rows), _EXPLAINED_AT_ONCE):
+        block = rows.take(np.arange(start, min(start + _EXPLAINED_AT_ONCE, len(rows)))).without_classes()
+        terms = explain_odds(model.score_terms(block), _MOST_TERMS)
+        terms["words"] = list(map(in_words, terms["attribute"], terms["value"], terms["log_odds"]))
+        frames.append(terms.groupby("row").agg(runner_up=("runner_up", "first"), explanation=("words", "; ".join)))
+    return pd.concat(frames, ignore_index=True)
 
 
 def _scores(model: "Model", rows: "Table", output: "Output") -> str:

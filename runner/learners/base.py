@@ -12,6 +12,7 @@ from runner.datasets.table import Table
 from runner.digest import seed_from
 from runner.errors import InputError, memory_errors_explained
 from runner.filters.views import Encoder, Prepared, View, prepare
+from runner.learners.explanation import ScoreTerms, explain_odds
 from runner.schemes.declaration import Scheme
 from runner.study import Predictions, Task
 
@@ -175,6 +176,10 @@ class Model:
         """Predict rows that have the training header. A model that holds models overrides this, and not `apply`."""
         return self.apply(self.in_view(rows))
 
+    def score_terms(self, rows: Table) -> ScoreTerms:
+        """The scores of rows that have the training header, attribute by attribute, if the model can give them so."""
+        raise InputError(f"a model of {self.learner.title()} cannot explain single rows; one of hybrid_multidn can")
+
     def in_view(self, rows: Table) -> Any:
         """The predictors of rows that have the training header, in the learner's view."""
         if rows.is_sparse and not self.learner.can_use("sparse"):
@@ -214,6 +219,10 @@ class Model:
             raise InputError(f"this model of {self.learner.title()} gives no probabilities")
         return probabilities[:, self.class_order]
 
+    def explain(self, X: Any) -> Any:
+        """A frame of each row's attributes, with their terms in the log odds of its class against the runner-up."""
+        return explain_odds(self.score_terms(self._rows(X)), labels=self._labels())
+
     def save(self, path: str | PathLike[str]) -> None:
         """Write a model file, which `runner.load_model` and the commands ``show`` and ``predict`` read."""
         from runner.learners.model_file import save_model
@@ -235,8 +244,16 @@ class HoldingModel(Model):
 
     inner: Model
 
+    def inner_rows(self, rows: Table) -> Table:
+        """Rows that have the training header, as the inner model takes them."""
+        return rows
+
     def output(self, rows: Table) -> Output:
-        return self.inner.output(rows)
+        return self.inner.output(self.inner_rows(rows))
+
+    def score_terms(self, rows: Table) -> ScoreTerms:
+        passes_answers_on = type(self).output is HoldingModel.output
+        return self.inner.score_terms(self.inner_rows(rows)) if passes_answers_on else super().score_terms(rows)
 
     def describe(self) -> str:
         return self.inner.describe()

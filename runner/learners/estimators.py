@@ -65,6 +65,11 @@ class Estimator(BaseEstimator):
         check_is_fitted(self)
         return self.model_.describe()
 
+    def explain(self, X: Any) -> Any:
+        """Each attribute's part in each row's prediction, as `Model.explain` gives it."""
+        check_is_fitted(self)
+        return self.model_.explain(X)
+
     def save(self, path: str | PathLike[str]) -> None:
         """Write a model file, for `runner.load_model` and the commands ``show`` and ``predict``."""
         check_is_fitted(self)

@@ -13,7 +13,7 @@ from runner.errors import InputError
 from runner.learners.adapters.components import importable
 from runner.learners.adapters.outside import ViewOnly
 from runner.learners.adapters.steps import FittedSteps, StepRows, WithSteps
-from runner.learners.base import HoldingModel, Learner, Model, Output
+from runner.learners.base import HoldingModel, Learner, Model
 
 
 @dataclass
@@ -23,8 +23,8 @@ class SelectedModel(HoldingModel):
     kept: list[int]
     """Positions among the header's columns."""
 
-    def output(self, rows: Table) -> Output:
-        return self.inner.output(rows.keep(self.kept))
+    def inner_rows(self, rows: Table) -> Table:
+        return rows.keep(self.kept)
 
     def describe(self) -> str:
         kept = self.inner.header.names
@@ -43,10 +43,10 @@ class SelectedModel(HoldingModel):
 class TransformedModel(HoldingModel):
     steps: FittedSteps
 
-    def output(self, rows: Table) -> Output:
+    def inner_rows(self, rows: Table) -> Table:
         with importable(self.learner.references(), rewind=False):
             X = self.steps.transform(self.learner, replace(rows, X=self.in_view(rows)))
-        return self.inner.output(Table.unlabelled(self.inner.header, _encode(X, self.inner.header)))
+        return Table.unlabelled(self.inner.header, _encode(X, self.inner.header))
 
     def describe(self) -> str:
         return "\n".join([*self.steps.lines, "", self.inner.describe()])

@@ -11,7 +11,7 @@ from runner.errors import InputError
 from runner.filters.base import Filter, Mapping
 from runner.filters.discretize import SupervisedDiscretize
 from runner.filters.selection import AttributeSelection, Selecting, evenly_weighted
-from runner.learners.base import HoldingModel, Learner, Output
+from runner.learners.base import HoldingModel, Learner
 from runner.learners.meta.members import MetaLearner, needs_resample, train_member
 from runner.learners.trees.c45 import C45
 from runner.resampling.bootstrap import resample
@@ -25,10 +25,10 @@ _PREVIEW_ROWS = 200
 class FilteredModel(HoldingModel):
     mappings: list[Mapping]
 
-    def output(self, rows: Table) -> Output:
+    def inner_rows(self, rows: Table) -> Table:
         for mapping in self.mappings:
             rows = mapping.apply(rows)
-        return self.inner.output(rows)
+        return rows
 
     def describe(self) -> str:
         return "\n\n".join(part.describe() for part in [*self.mappings, self.inner])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from runner.datasets.table import Table
 from runner.filters.views import DatasetBins
-from runner.learners.base import HoldingModel, Output
+from runner.learners.base import HoldingModel
 
 
 @dataclass
@@ -13,5 +13,5 @@ class PrebinnedModel(HoldingModel):
 
     bins: DatasetBins
 
-    def output(self, rows: Table) -> Output:
-        return self.inner.output(self.bins.apply(rows))
+    def inner_rows(self, rows: Table) -> Table:
+        return self.bins.apply(rows)

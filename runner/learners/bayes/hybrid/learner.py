@@ -8,7 +8,7 @@ from runner.datasets.table import Table
 from runner.learners.base import VALUES_ONLY, Learner
 from runner.learners.bayes.hybrid.contexts import Contexts
 from runner.learners.bayes.hybrid.model import HybridMultiDNModel, Part, evidence_in_blocks
-from runner.learners.bayes.hybrid.regressions import Regressions
+from runner.learners.bayes.hybrid.regressions import CLASS_POOLING, FULL_POOLING, Regressions, make_columns
 from runner.learners.bayes.hybrid.rows import Rows, Scale, read_weights, relevance
 from runner.learners.bayes.hybrid.tables import BlanketTables
 from runner.learners.bayes.hybrid.weights import fit_weights
@@ -73,7 +73,9 @@ class HybridMultiDN(Learner):
         information = relevance(table)
         parts: list[Part] = [BlanketTables.fit(table)] if self.tables else []
         if self.regressions:
-            parts += Regressions.fit_all(table, information)
+            for normal_scores, pooling in ((True, CLASS_POOLING), (False, FULL_POOLING)):
+                if columns := make_columns(table, information, normal_scores):
+                    parts.append(Regressions.fit(table, columns, pooling))
         if self.contexts:
             parts.append(Contexts.fit(table, information))
         return parts

@@ -71,7 +71,7 @@ class HybridMultiDNModel(NetworkModel):
         for code, name in enumerate(self.header.classes):
             linked: list[set[int]] = [set() for _ in self.header.names]
             for part in self.parts:
-                for attribute, other in part.links(code) if part.names != ("pooled regression",) else ():
+                for attribute, other in part.links(code):
                     linked[attribute].add(other)
             networks[f"Class {name}"] = [sorted(others - {j}) for j, others in enumerate(linked)]
         return networks

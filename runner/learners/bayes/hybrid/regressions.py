@@ -10,10 +10,10 @@ from runner.learners.bayes.hybrid.rows import Rows, mid_ranks
 
 MOST_COLUMNS = 200
 _MOST_INDICATORS = 16
-_MOST_KNOTS = 1000
+_MOST_KNOTS = 500
 _DEGREES_OF_FREEDOM = 7
-_CLASS_POOLING = 10.0
-_FULL_POOLING = 1e7
+CLASS_POOLING = 10.0
+FULL_POOLING = 1e7
 _MEAN_PRIOR = 0.01
 """The weight of a row of zeros in each class, which gives a mean to a class without rows."""
 _STRONG_CORRELATION = 0.3
@@ -47,7 +47,11 @@ def make_columns(table: Table, relevance: np.ndarray, normal_scores: bool) -> li
         else:
             numbers = ndtri(ranks) if normal_scores else values
             numbers = numbers - shares @ numbers
-            kept = np.linspace(0, len(values) - 1, min(len(values), _MOST_KNOTS)).round().astype(np.int64)
+            kept = (
+                np.linspace(0, len(values) - 1, min(len(values), _MOST_KNOTS if normal_scores else 2))
+                .round()
+                .astype(np.int64)
+            )
             columns.append(Column(j, values[kept], numbers[kept] / max(np.sqrt(shares @ numbers**2), 1e-100)))
     return columns[:MOST_COLUMNS]
 
@@ -60,7 +64,6 @@ class Regressions:
     diagonal. The inverse of the sum's Cholesky factor holds all the regressions at once.
     """
 
-    names: tuple[str]
     columns: list[Column]
     sizes: np.ndarray
     means: np.ndarray
@@ -69,25 +72,15 @@ class Regressions:
     pooling: float
     pooled_size: float
 
-    @classmethod
-    def fit_all(cls, table: Table, relevance: np.ndarray) -> list[Self]:
-        """On normal scores, per class and pooled; and per class on the values themselves, if any is numeric."""
-        if not (scores := make_columns(table, relevance, normal_scores=True)):
-            return []
-        fitted = [
-            cls.fit("regression on normal scores", table, scores, _CLASS_POOLING),
-            cls.fit("pooled regression", table, scores, _FULL_POOLING),
-        ]
-        if any(table.cards[column.attribute] == 0 for column in scores):
-            values = make_columns(table, relevance, normal_scores=False)
-            fitted.append(cls.fit("regression on values", table, values, _CLASS_POOLING))
-        return fitted
+    @property
+    def names(self) -> tuple[str]:
+        return ("pooled regression" if self.pooling == FULL_POOLING else "regression per class",)
 
     @classmethod
-    def fit(cls, name: str, table: Table, columns: list[Column], pooling: float) -> Self:
+    def fit(cls, table: Table, columns: list[Column], pooling: float) -> Self:
         from scipy.linalg.lapack import dtrtri
 
-        Z, total = _numbers(columns, table.X), table.weights.sum()
+        Z, total = _numbers(columns, table.X).T, table.weights.sum()
         sizes = np.bincount(table.y, table.weights, table.n_classes) + _MEAN_PRIOR
         means, scatters = np.empty((len(sizes), len(columns))), np.empty((len(sizes), len(columns), len(columns)))
         for code, size in enumerate(sizes):
@@ -98,7 +91,7 @@ class Regressions:
         shrinkage = 1 + len(columns) ** 2 / total  # in rows: the wider the data, the more
         pooled = (within + np.diag(shrinkage * (within.diagonal() + 1) / total + 0.01)) / (total + shrinkage)
         factors = np.array([dtrtri(np.linalg.cholesky(own + pooling * pooled), lower=True)[0] for own in scatters])
-        return cls((name,), columns, sizes, means, factors, pooling, float(total + shrinkage))
+        return cls(columns, sizes, means, factors, pooling, float(total + shrinkage))
 
     def log_probabilities(self, rows: Rows) -> np.ndarray:
         """1 × classes × rows × attributes: log densities, up to a constant.
@@ -106,31 +99,36 @@ class Regressions:
         Leaving a row out takes a matrix of rank one from its class's scatter, and through the pooled covariance from
         every class's. The Sherman-Morrison formula corrects all regressions for that, by sums along the columns.
         """
-        offsets = (_numbers(self.columns, rows.X) - self.means[rows.y]).T
+        training = rows.left_out.any()
+        real = np.float32 if training else np.float64  # single precision is enough for fitting the weights
+        offsets = (_numbers(self.columns, rows.X) - self.means.T[:, rows.y]).astype(real)
         stretch = self.sizes[rows.y] / (self.sizes[rows.y] - rows.left_out)
-        attributes = np.array([column.attribute for column in self.columns])
-        explained, to_attribute = np.unique(attributes, return_inverse=True)
-        summing = np.eye(len(explained), dtype=np.float32)[to_attribute]
-        earlier = np.tri(len(attributes), k=-1)  # multiplying by it sums over the earlier columns
+        explained, owners = np.unique([column.attribute for column in self.columns], return_inverse=True)
+        by_attribute = np.eye(len(explained), dtype=real)[owners]
+        earlier = np.tri(len(owners), k=-1, dtype=real)  # multiplying by it sums over the earlier columns
         logs = np.zeros((1, len(self.sizes), *rows.X.shape), np.float32)
-        for code, factor in enumerate(self.factors):
+        for code, factor in enumerate(self.factors.astype(real)):
             own = rows.y == code
             whitened = factor @ offsets
-            errors = whitened * np.where(own, stretch, 1) + (factor @ (self.means - self.means[code]).T)[:, rows.y]
-            precisions = factor.diagonal()[:, None] ** 2 * (self.sizes[code] - own * rows.left_out + self.pooling)
-            if rows.left_out.any():
-                removed = whitened * (rows.left_out * stretch * (own + self.pooling / self.pooled_size))
+            errors = (factor @ (self.means - self.means[code]).T).astype(real).take(rows.y, axis=1)
+            errors += whitened * np.where(own, stretch, 1).astype(real)
+            precisions = (self.sizes[code] - own * rows.left_out + self.pooling).astype(real)
+            if training:
+                shares = own + self.pooling / self.pooled_size
+                removed = whitened * (rows.left_out * stretch * shares).astype(real)
                 leverage = removed * whitened
-                before = np.maximum(1 - earlier @ leverage, 1e-9)
+                before = np.maximum(1 - earlier @ leverage, 1e-6)
                 errors += removed * (earlier @ (whitened * errors)) / before
-                precisions *= before / np.maximum(before - leverage, 1e-9)
-            squares = (errors**2 * precisions / factor.diagonal()[:, None] ** 2).astype(np.float32)
-            tails = (_DEGREES_OF_FREEDOM + 1) * np.log(1 + squares / _DEGREES_OF_FREEDOM)
-            logs[0, code][:, explained] = (np.log(precisions.astype(np.float32)) - tails).T @ summing / 2
+                precisions = precisions * before / np.maximum(before - leverage, 1e-6)
+            tails = (_DEGREES_OF_FREEDOM + 1) * np.log(1 + errors**2 * precisions / _DEGREES_OF_FREEDOM)
+            densities = np.log(precisions * factor.diagonal()[:, None] ** 2) - tails
+            logs[0, code][:, explained] = densities.T @ by_attribute / 2
         return logs * ~np.isnan(rows.X)
 
     def links(self, code: int) -> list[tuple[int, int]]:
         """Each attribute with each earlier one that it has a strong partial correlation with, in one class."""
+        if self.pooling == FULL_POOLING:
+            return []
         precision = self.factors[code].T @ self.factors[code]
         correlations = precision / np.sqrt(np.outer(precision.diagonal(), precision.diagonal()))
         pairs = np.argwhere(np.tril(np.abs(correlations) >= _STRONG_CORRELATION, -1))
@@ -138,4 +136,9 @@ class Regressions:
 
 
 def _numbers(columns: list[Column], X: np.ndarray) -> np.ndarray:
-    return np.nan_to_num([np.interp(X[:, j], knots, numbers) for j, knots, numbers in columns]).T
+    """Columns × rows."""
+    Z, values = np.empty((len(columns), len(X))), X.T.copy()
+    for k, (j, knots, numbers) in enumerate(columns):
+        Z[k] = np.interp(values[j], knots, numbers)
+    Z[np.isnan(Z)] = 0
+    return Z

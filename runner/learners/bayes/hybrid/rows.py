@@ -76,8 +76,12 @@ def mid_ranks(column: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.n
     (array([5., 7.]), array([1., 2.]), array([0.25 , 0.625]))
     """
     known = ~np.isnan(column)
-    values, codes = np.unique(column[known], return_inverse=True)
-    masses = np.bincount(codes, weights[known])
+    if (weights == 1).all():  # counting is several times as fast
+        values, counts = np.unique(column[known], return_counts=True)
+        masses = counts.astype(float)
+    else:
+        values, codes = np.unique(column[known], return_inverse=True)
+        masses = np.bincount(codes, weights[known])
     return values, masses, (masses.cumsum() - masses / 2 + 0.5) / (masses.sum() + 1)
 
 
