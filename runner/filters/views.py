@@ -105,19 +105,19 @@ class NumberEncoder(Encoder):
     def transform(self, X: Any) -> Any:
         _check_width(X, len(self.input_cards))
         if isinstance(X, np.ndarray):
-            return self._scale(_one_hot(self._finite(_dense(X), ...), self.input_cards), ...)
+            return self._scale(_one_hot(self.finite(_dense(X), ...), self.input_cards), ...)
         from scipy.sparse import csr_array
 
         spread, starts = _layout(self.input_cards)
         X = _with_stored_zeros(X, spread | (self._scale(np.zeros(len(starts)), starts) != 0))
-        values, is_code = self._finite(X.data, X.indices), spread[X.indices]
+        values, is_code = self.finite(X.data, X.indices), spread[X.indices]
         columns = starts[X.indices] + np.where(is_code, values, 0).astype(np.int64)
         values = self._scale(np.where(is_code, 1.0, values), columns)
         result = csr_array((values, columns.astype(X.indices.dtype), X.indptr.copy()), (X.shape[0], len(self.cards)))
         result.eliminate_zeros()
         return result
 
-    def _finite(self, values: np.ndarray, attributes: Any) -> np.ndarray:
+    def finite(self, values: np.ndarray, attributes: Any) -> np.ndarray:
         """A copy without missing or infinite values. ``attributes`` gives each value's, or is ``...`` for rows."""
         values = np.where(np.isnan(values), self.fill[attributes], values)
         if (infinite := np.isinf(values)).any():

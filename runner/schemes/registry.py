@@ -25,6 +25,7 @@ KINDS: dict[str, dict[str, str]] = {
         "rep_tree": "runner.learners.trees.rep_tree:REPTree",
         "random_tree": "runner.learners.trees.random_tree:RandomTree",
         "random_forest": "runner.learners.trees.random_forest:RandomForest",
+        "m5p": "runner.learners.trees.m5p:M5P",
         # Rules
         "zero_r": "runner.learners.rules.zero_r:ZeroR",
         "one_r": "runner.learners.rules.one_r:OneR",

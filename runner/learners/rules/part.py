@@ -10,20 +10,11 @@ import numpy as np
 from runner.datasets.table import Table
 from runner.kernels import inner, kernel
 from runner.learners.base import VALUES_ONLY, Learner, Model, Output
-from runner.learners.trees.c45 import conclusion_text, lower_to_values, outcome_text
+from runner.learners.trees.c45 import conclusion_text, outcome_text
 from runner.learners.trees.c45_splits import Search, new_search
 from runner.learners.trees.c45_tree import MARGIN, count, pessimistic_errors, size_and_errors, split
-from runner.learners.trees.growing import (
-    LN2,
-    Data,
-    NoRoom,
-    Scratch,
-    Store,
-    put_at_root,
-    training_data,
-    with_room,
-    x_log_x,
-)
+from runner.learners.trees.growing import NoRoom, Scratch, Store, put_at_root, with_room
+from runner.learners.trees.ranks import LN2, Data, training_data, x_log_x
 from runner.learners.trees.tree import EPSILON, LEAF, Tree, branch_of
 from runner.schemes.declaration import option
 
@@ -117,9 +108,7 @@ class PART(Learner):
             lengths = [rules.start[n_rules]] * 4 + [n_rules + 1, n_rules]
             return Rules._make(array[:length].copy() for array, length in zip(rules, lengths, strict=True))
 
-        rules = with_room(table, learn_rules)
-        lower_to_values(rules.attribute, rules.threshold, data)
-        return PARTModel(rules)
+        return PARTModel(with_room(data, table.n_classes, learn_rules))
 
 
 @kernel(_nrt=False, error_model="numpy")
@@ -136,12 +125,12 @@ def _learn(
     rules: Rules,
 ) -> int:
     """Add rules until no row is left at the store's root, and return their number."""
-    path, n_rules = store.stack, rules.start[0]  # for a plain 0, numba would compile the steps twice
+    path, n_rules = store.stack, 0
     while store.end[0]:
         # Explore the purest branch first, and go back up for as long as subtrees are pruned to leaves.
-        path[0], tree.attribute[0] = 0, _UNEXPLORED
-        depth, n_nodes = path[0], path[0] + 1
-        count(data.labels, store, path[0], tree.counts[0])
+        path[0], tree.attribute[0], depth, n_nodes = 0, _UNEXPLORED, 0, 1
+        count(data.labels, store, 0, tree.counts[0])
+        tree.size[0] = size_and_errors(tree.counts[0])[0]
         while True:
             node = path[depth]
             if tree.attribute[node] == _UNEXPLORED:
@@ -213,7 +202,7 @@ def _add_rule(tree: Tree, path: np.ndarray, n_tests: int, rules: Rules, rule: in
     for level in range(n_tests):
         node, child, test = path[level], path[level + 1], start + level
         rules.attribute[test], rules.threshold[test] = tree.attribute[node], tree.threshold[node]
-        rules.branch[test], rules.share[test] = child - tree.first_child[node], tree.share[child]
+        rules.branch[test], rules.share[test] = child - tree.first_child[node], tree.size[child] / tree.size[node]
     for label in range(tree.counts.shape[1]):
         rules.counts[rule, label] = tree.counts[path[n_tests], label]
 

@@ -13,9 +13,10 @@ from runner.learners.base import VALUES_ONLY, Learner, Output
 from runner.learners.trees.c45_splits import new_search
 from runner.learners.trees.c45_tree import grow, prune
 from runner.learners.trees.display import TreeModel
-from runner.learners.trees.growing import Data, Scratch, Store, put_at_root, training_data, with_room
+from runner.learners.trees.growing import Scratch, Store, put_at_root, with_room
+from runner.learners.trees.ranks import training_data
 from runner.learners.trees.rep_tree import prune_on_held_out
-from runner.learners.trees.tree import EPSILON, LEAF, Tree, answers, without_pruned_nodes
+from runner.learners.trees.tree import EPSILON, Tree, answers, without_pruned_nodes
 from runner.resampling.folds import stratified_parts
 from runner.resampling.java_random import JavaRandom
 from runner.resampling.row_seed import number_text
@@ -39,8 +40,9 @@ class C45Model(TreeModel):
         return outcome_text(self.header.values[self.tree.attribute[node]], self.tree.threshold[node], branch)
 
     def describe(self) -> str:
+        outline = self.outline(lambda node, parent: f": {self.leaf_text(node, parent)}")
         return (
-            f"J48 {'pruned' if self.learner.pruned else 'unpruned'} tree\n------------------\n{self.outline(': ')}\n\n"
+            f"J48 {'pruned' if self.learner.pruned else 'unpruned'} tree\n------------------\n{outline}\n\n"
             f"Number of Leaves  : \t{self.n_leaves}\n\nSize of the tree : \t{self.n_nodes}"
         )
 
@@ -109,9 +111,7 @@ class C45(Learner):
                 prune(data, self.confidence, z, self.subtree_raising, tree, store, scratch, np.empty(table.n_classes))
             return _sized(without_pruned_nodes(tree, n_nodes)[0])
 
-        tree = with_room(table, grow_and_prune)
-        lower_to_values(tree.attribute, tree.threshold, data)
-        return C45Model(tree)
+        return C45Model(with_room(data, table.n_classes, grow_and_prune))
 
 
 def _sized(tree: Tree) -> Tree:
@@ -120,14 +120,6 @@ def _sized(tree: Tree) -> Tree:
     tree.size[:] = np.where(sizes < EPSILON, 0.0, sizes)
     tree.share[0], tree.share[1:] = 1.0, tree.size[1:] / np.maximum(sizes, EPSILON).repeat(tree.n_children)
     return tree
-
-
-def lower_to_values(attributes: np.ndarray, thresholds: np.ndarray, data: Data) -> None:
-    """Replace each midpoint by the greatest training value that does not exceed it. No training row changes sides."""
-    for attribute in set(attributes.tolist()) - {LEAF}:
-        if not data.cards[attribute]:
-            tests, values = attributes == attribute, np.sort(data.columns[attribute])
-            thresholds[tests] = values[values.searchsorted(thresholds[tests], side="right") - 1]
 
 
 def outcome_text(values: tuple[str, ...], threshold: float, branch: int) -> str:

@@ -9,16 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from runner.kernels import inner
-from runner.learners.trees.growing import LN2, Data, Scratch, sort_by_rank, x_log_x
+from runner.learners.trees.growing import Scratch, count_by_rank
+from runner.learners.trees.ranks import LN2, Data, x_log_x
 from runner.learners.trees.tree import EPSILON, LEAF
 
 MIN_GAP = 1e-5
 """No threshold separates values that are closer than this."""
 _LEAST_GAIN = EPSILON * LN2
 _GAIN, _RATIO, _THRESHOLD = range(3)
-
-_Test = tuple[float, float, float]
-"""The entropy that a test saves, or -1 if it is not allowed; the sum of its branch sizes' terms; and its threshold."""
 
 
 class Search(NamedTuple):
@@ -31,8 +29,10 @@ class Search(NamedTuple):
     """Whether a numeric attribute pays for its number of cuts."""
     most_values: float
     """Attributes with more values are like identifiers: no other would reach a mean that held their gains."""
-    table: np.ndarray
-    """Values × classes, all zeros between attributes, and a last line for the rows that have a value."""
+    known: np.ndarray
+    """The class counts of the rows that have a value."""
+    side: np.ndarray
+    """Those of the rows in the first of two branches."""
     present: np.ndarray
     found: np.ndarray
     """For each attribute, the gain, gain ratio and threshold of its best test. The gain is -1 if it has none."""
@@ -45,137 +45,101 @@ def new_search(data: Data, n_classes: int, min_leaf: float, binary: bool, penali
         binary=binary,
         penalised=penalised,
         most_values=most_values if (data.cards < most_values).any() else math.inf,
-        table=np.zeros((data.cards.max(initial=0) + 2, n_classes)),
+        known=np.empty(n_classes),
+        side=np.empty(n_classes),
         present=np.empty(n_classes, np.uint32),
         found=np.empty((len(data.cards), 3)),
     )
 
 
 @inner
-def _term(size: float, terms: np.ndarray) -> float:
-    return x_log_x(size, terms) if size >= EPSILON else 0.0
-
-
-@inner
-def _entropy_in_two(
-    table: np.ndarray, line: int, size: float, known: float, present: np.ndarray, terms: np.ndarray
-) -> float:
-    """The entropy that is left when a line of the table is set against the other rows that have a value."""
-    entropy = _term(size, terms) + _term(known - size, terms)
-    for label in present:
-        entropy -= _term(table[line, label], terms) + _term(table[-1, label] - table[line, label], terms)
-    return entropy
-
-
-@inner
 def _gain_ratio(saved: float, total: float, known: float, branch_terms: float, terms: np.ndarray) -> float:
     """Rows without a value count as a further branch in the split's own information."""
-    information = _term(total, terms) - branch_terms - _term(total - known, terms)
+    information = x_log_x(total, terms, EPSILON) - branch_terms - x_log_x(total - known, terms, EPSILON)
     return saved / information if information >= _LEAST_GAIN else 0.0
 
 
 @inner
-def _branch_per_value(
-    codes: np.ndarray,
-    card: int,
-    rows: np.ndarray,
-    unsplit: float,
-    min_leaf: float,
-    table: np.ndarray,
-    present: np.ndarray,
-    terms: np.ndarray,
-) -> _Test:
+def _split_in_many(
+    keys: np.ndarray, bins: np.ndarray, unsplit: float, min_leaf: float, present: np.ndarray, terms: np.ndarray
+) -> tuple[float, float, float]:
+    """The entropy that a branch per value saves, or -1 if that is not allowed; the terms of their sizes; and NaN."""
     cell_terms = branch_terms = 0.0
     n_large = 0
-    for i in range(card if card < len(rows) else len(rows)):  # thousands of values cost no more than the rows do
-        code, size = np.uint32(i) if card < len(rows) else codes[rows[i]], 0.0
+    for i in range(len(keys)):
+        key, size = keys[i], 0.0
         for label in present:
-            size += table[code, label]
-            cell_terms += _term(table[code, label], terms)
-            table[code, label] = 0.0
-        branch_terms += _term(size, terms)
+            count, bins[key, label] = bins[key, label], 0.0
+            size, cell_terms = size + count, cell_terms + x_log_x(count, terms, EPSILON)
+        branch_terms += x_log_x(size, terms, EPSILON)
         n_large += size > min_leaf - EPSILON
     saved = unsplit - branch_terms + cell_terms
     return -1.0 if n_large < 2 else saved if saved > 0 else 0.0, branch_terms, math.nan
 
 
 @inner
-def _value_against_rest(
-    card: int,
-    total: float,
-    known: float,
-    unsplit: float,
-    min_leaf: float,
-    table: np.ndarray,
-    present: np.ndarray,
-    terms: np.ndarray,
-) -> _Test:
-    """The first value of highest gain ratio."""
-    best, best_ratio = (-1.0, 0.0, 0.0), -1.0
-    for code in range(card):
-        size = 0.0
-        for label in present:
-            size += table[code, label]
-        if min_leaf - EPSILON < size < known - min_leaf + EPSILON:
-            saved = unsplit - _entropy_in_two(table, code, size, known, present, terms)
-            branch_terms = _term(size, terms) + _term(known - size, terms)
-            ratio = _gain_ratio(saved, total, known, branch_terms, terms)
-            if ratio - best_ratio > EPSILON:
-                best, best_ratio = (saved if saved > 0 else 0.0, branch_terms, 1.0 * code), ratio
-        for label in present:
-            table[code, label] = 0.0
-    return best
-
-
-@inner
-def _best_cut(
-    column: np.ndarray,
-    order: np.ndarray,
-    labels: np.ndarray,
-    weight_of: np.ndarray,
+def _split_in_two(
+    keys: np.ndarray,
+    bins: np.ndarray,
+    values: np.ndarray,
+    numeric: bool,
+    n_known: int,
     total: float,
     known: float,
     unsplit: float,
     search: Search,
     present: np.ndarray,
     terms: np.ndarray,
-) -> _Test:
-    """The first midpoint of highest gain. ``order`` is the rows that have a value, sorted by it."""
-    table = search.table
-    min_side = 0.1 * known / table.shape[1]
-    min_side = search.min_leaf if min_side < search.min_leaf + EPSILON else 25.0 if min_side > 25 else min_side
-    if len(order) < 2 * min_side - EPSILON:
-        return -1.0, 0.0, 0.0
-    size = best_size = best_saved = 0.0
-    best = n_cuts = 0
-    for i in range(len(order) - 1):
-        row = order[i]
-        size += weight_of[row]
-        table[0, labels[row]] += weight_of[row]
-        if column[row] + MIN_GAP < column[order[i + 1]] and min_side - EPSILON < size < known - min_side + EPSILON:
-            n_cuts += 1
-            saved = unsplit - _entropy_in_two(table, 0, size, known, present, terms)
-            if saved - best_saved > _LEAST_GAIN * total:
-                best, best_saved, best_size = i, saved, size
+) -> tuple[float, float, float]:
+    """The same for the first cut of highest gain, or value of highest gain ratio; and then its threshold."""
+    side, min_side = search.side, 0.1 * known / len(search.side)
+    if not numeric or min_side < search.min_leaf + EPSILON:
+        min_side = search.min_leaf
+    elif min_side > 25:
+        min_side = 25.0
     for label in present:
-        table[0, label] = 0.0
-    if search.penalised and n_cuts:
-        best_saved -= math.log(n_cuts)
-    if best_saved < _LEAST_GAIN * total:
+        side[label] = 0.0
+    best = n_tests = 0
+    best_saved, best_terms, best_ratio = 0.0, 0.0, -1.0
+    for i in range(len(keys)):
+        key, size = keys[i], 0.0
+        for label in present:
+            side[label] = count = (side[label] if numeric else 0.0) + bins[key, label]
+            size, bins[key, label] = size + count, 0.0
+        if not min_side - EPSILON < size < known - min_side + EPSILON:
+            continue
+        if numeric and (i + 1 == len(keys) or values[key] + MIN_GAP >= values[keys[i + 1]]):
+            continue
+        n_tests += 1
+        branch_terms = x_log_x(size, terms, EPSILON) + x_log_x(known - size, terms, EPSILON)
+        saved = unsplit - branch_terms
+        for label in present:
+            saved += x_log_x(side[label], terms, EPSILON) + x_log_x(search.known[label] - side[label], terms, EPSILON)
+        ratio = 0.0 if numeric else _gain_ratio(saved, total, known, branch_terms, terms)
+        if saved - best_saved > _LEAST_GAIN * total if numeric else ratio - best_ratio > EPSILON:
+            best, best_saved, best_terms, best_ratio = i, saved if saved > 0 else 0.0, branch_terms, ratio
+    if not n_tests or not numeric:
+        return (best_saved, best_terms, values[keys[best]]) if n_tests else (-1.0, 0.0, 0.0)
+
+    best_saved -= math.log(n_tests) if search.penalised else 0.0
+    if best_saved < _LEAST_GAIN * total or n_known < 2 * min_side - EPSILON:
         return -1.0, 0.0, 0.0
-    low, high = column[order[best]], column[order[best + 1]]
-    midpoint = low / 2 + high / 2
-    return best_saved, _term(best_size, terms) + _term(known - best_size, terms), midpoint if midpoint < high else low
+    # The threshold is the greatest value in the whole training set that does not exceed the midpoint.
+    low, high = np.int64(keys[best]), np.int64(keys[best + 1])
+    midpoint = values[low] / 2 + values[high] / 2
+    while high - low > 1:
+        middle = (low + high) >> 1
+        low, high = (middle, high) if values[middle] <= midpoint else (low, middle)
+    return best_saved, best_terms, values[low]
 
 
 @inner
 def choose_test(data: Data, scratch: Scratch, n_rows: int, counts: np.ndarray, search: Search) -> tuple[int, float]:
-    """The attribute to test at the node at hand, or `LEAF`, and its threshold, which for a number is a midpoint.
+    """The attribute to test at the node at hand, or `LEAF`, and its threshold.
 
     The highest gain ratio wins among the tests whose gain reaches the mean.
     """
-    table, found, terms, labels, weight_of = search.table, search.found, data.terms, data.labels, scratch.weight_of
-    rows, order = scratch.rows[:n_rows], scratch.order
+    bins, found, terms = scratch.bins, search.found, data.terms
     total, n_present = 0.0, 0
     for j in range(len(counts)):
         total += counts[j]
@@ -184,31 +148,25 @@ def choose_test(data: Data, scratch: Scratch, n_rows: int, counts: np.ndarray, s
     present, gain_sum, n_averaged = search.present[:n_present], 0.0, 0
 
     for attribute in range(len(data.cards)):
-        column, codes, card, n_known = data.columns[attribute], data.ranks[attribute], data.cards[attribute], n_rows
-        found[attribute, _GAIN] = -1.0
-        if card:
-            for row in rows:
-                table[codes[row], labels[row]] += weight_of[row]
-        elif sort_by_rank(codes, n_rows, scratch):
-            while math.isnan(column[order[n_known - 1]]):
-                n_known -= 1
-                table[card, labels[order[n_known]]] += weight_of[order[n_known]]
-        else:
-            continue
-        known = unsplit = 0.0
-        for label in present:  # line `card` has the rows without a value
-            table[-1, label], table[card, label] = counts[label] - table[card, label], 0.0
-            known += table[-1, label]
-            unsplit -= _term(table[-1, label], terms)
-        unsplit += _term(known, terms)
+        ranks, values, card = data.ranks[attribute], data.values[attribute], data.cards[attribute]
+        n_keys, missing, n_known = count_by_rank(data, attribute, n_rows, scratch), data.missing[attribute], n_rows
+        if scratch.keys[n_keys - 1] == missing:
+            n_keys -= 1
+            for i in range(n_rows):
+                n_known -= ranks[scratch.rows[i]] == missing
+        keys, known, unsplit = scratch.keys[:n_keys], 0.0, 0.0
+        for label in present:
+            search.known[label], bins[missing, label] = counts[label] - bins[missing, label], 0.0
+            known += search.known[label]
+            unsplit -= x_log_x(search.known[label], terms, EPSILON)
+        unsplit += x_log_x(known, terms, EPSILON)
 
-        if not card:
-            test = _best_cut(column, order[:n_known], labels, weight_of, total, known, unsplit, search, present, terms)
-        elif search.binary:
-            test = _value_against_rest(card, total, known, unsplit, search.min_leaf, table, present, terms)
+        if card and not search.binary:
+            test = _split_in_many(keys, bins, unsplit, search.min_leaf, present, terms)
         else:
-            test = _branch_per_value(codes, card, rows, unsplit, search.min_leaf, table, present, terms)
+            test = _split_in_two(keys, bins, values, card == 0, n_known, total, known, unsplit, search, present, terms)
         saved, branch_terms, found[attribute, _THRESHOLD] = test
+        found[attribute, _GAIN] = -1.0
         if saved >= 0:
             saved = 0.0 if card and saved * known < _LEAST_GAIN * total else saved
             found[attribute, _GAIN] = saved / (LN2 * total)

@@ -6,8 +6,9 @@ import numpy as np
 
 from runner.kernels import inner, kernel
 from runner.learners.trees.c45_splits import Search, choose_test
-from runner.learners.trees.growing import Data, NoRoom, Scratch, Store, deal, load
-from runner.learners.trees.tree import EPSILON, LEAF, Tree, branch_of
+from runner.learners.trees.growing import NoRoom, Scratch, Store, deal, load, push_children
+from runner.learners.trees.ranks import Data
+from runner.learners.trees.tree import EPSILON, LEAF, Tree
 
 MARGIN = 0.1 + EPSILON
 """The simpler of two trees is kept unless it has this many more pessimistic errors."""
@@ -33,25 +34,6 @@ def size_and_errors(counts: np.ndarray) -> tuple[float, float]:
 
 
 @inner
-def _send_down(data: Data, n_rows: int, scratch: Scratch, tree: Tree, node: int, store: Store, at: int) -> None:
-    """Deal the rows at hand to a node's children. Those without a value go in proportion to those with one."""
-    column, card = data.columns[tree.attribute[node]], data.cards[tree.attribute[node]]
-    first, n_children, threshold, known = tree.first_child[node], tree.n_children[node], tree.threshold[node], 0.0
-    for child in range(first, first + n_children):
-        tree.share[child] = 0.0
-    for i in range(n_rows):
-        row = scratch.rows[i]
-        branch = branch_of(column[row], threshold, card)
-        if branch >= 0:
-            known += scratch.weight_of[row]
-            tree.share[first + branch] += scratch.weight_of[row]
-    for child in range(first, first + n_children):
-        share = tree.share[child] / known if known >= EPSILON else 1 / n_children
-        tree.share[child] = share if share > EPSILON else 0.0
-    deal(data, n_rows, scratch, tree, node, store, at)
-
-
-@inner
 def split(
     data: Data, search: Search, tree: Tree, store: Store, scratch: Scratch, node: int, n_nodes: int, at: int
 ) -> int:
@@ -63,7 +45,7 @@ def split(
     size, errors = size_and_errors(tree.counts[node])
     if size <= 2 * search.min_leaf - EPSILON or errors < EPSILON:
         return 0
-    n_rows = load(store, node, scratch)
+    n_rows = load(data, store, node, scratch)
     attribute, threshold = choose_test(data, scratch, n_rows, tree.counts[node], search)
     if attribute == LEAF:
         return 0
@@ -71,7 +53,7 @@ def split(
     if n_nodes + n_children > len(tree.size):
         raise NoRoom
     tree.attribute[node], tree.threshold[node], tree.n_children[node] = attribute, threshold, n_children
-    _send_down(data, n_rows, scratch, tree, node, store, at)
+    deal(data, n_rows, scratch, tree, node, store, at, True)
     for child in range(n_nodes, n_nodes + n_children):
         count(data.labels, store, child, tree.counts[child])
     return n_children
@@ -83,16 +65,12 @@ def grow(data: Data, search: Search, collapse: bool, tree: Tree, store: Store, s
 
     ``collapse`` then undoes each split whose subtree makes no fewer training errors than a leaf.
     """
-    store.stack[0] = 0
-    count(data.labels, store, store.stack[0], tree.counts[0])
-    n_nodes = top = store.stack[0] + 1  # for a plain 1, numba would compile `split` twice
+    count(data.labels, store, 0, tree.counts[0])
+    store.stack[0], n_nodes, top = 0, 1, 1
     while top:
-        top -= 1
-        node = store.stack[top]
-        n_children = split(data, search, tree, store, scratch, node, n_nodes, store.start[node])
-        for branch in range(n_children):
-            store.stack[top + n_children - 1 - branch] = n_nodes + branch
-        n_nodes, top = n_nodes + n_children, top + n_children
+        node = store.stack[top - 1]
+        n_nodes += split(data, search, tree, store, scratch, node, n_nodes, store.start[node])
+        top = push_children(tree, node, store.stack, top - 1)
 
     errors_below = tree.share  # the shares are not needed until the tree is finished
     for node in range(n_nodes - 1 if collapse else -1, -1, -1):
@@ -124,15 +102,6 @@ def pessimistic_errors(counts: np.ndarray, confidence: float, z: float) -> float
     return at_none + errors * (wilson - at_none)
 
 
-@inner
-def _push_children(data: Data, tree: Tree, store: Store, scratch: Scratch, node: int, top: int) -> int:
-    """Send a node's rows down, keeping its own. Put its children on the stack, and return the new top."""
-    _send_down(data, load(store, node, scratch), scratch, tree, node, store, store.end[node])
-    for branch in range(tree.n_children[node]):
-        store.stack[top + tree.n_children[node] - 1 - branch] = tree.first_child[node] + branch
-    return top + tree.n_children[node]
-
-
 @kernel(_nrt=False, error_model="numpy")
 def prune(
     data: Data,
@@ -146,40 +115,42 @@ def prune(
 ) -> None:
     """Bottom up, replace a subtree by a leaf or by its largest branch where that has no more pessimistic errors.
 
-    A node is on the stack first as itself, and then as ``-1 - node`` until its children are done. A trial of its
-    largest branch, with all its rows, uses the stack above it. ``counts`` is room for a leaf of that trial.
+    A node waits on the stack as ``-1 - node`` until its children are done. Then its largest branch is tried with all
+    its rows, on the stack above it. ``counts`` is room for a leaf of that trial.
     """
     estimates, stack = tree.size, store.stack  # the sizes are not needed until the tree is finished
-    stack[0] = 0
-    top = stack[0] + 1
+    stack[0], top = 0, 1
+    in_trial, largest, as_tree, as_branch = False, 0, 0.0, 0.0
     while top:
-        node = stack[top - 1] if stack[top - 1] >= 0 else -1 - stack[top - 1]
-        first, n_children = tree.first_child[node], tree.n_children[node]
-        if stack[top - 1] >= 0:
-            count(data.labels, store, node, tree.counts[node])
-            estimates[node] = pessimistic_errors(tree.counts[node], confidence, z)
+        node = stack[top - 1]
+        if node >= 0:
+            is_leaf = tree.n_children[node] == 0
+            if is_leaf or not in_trial:
+                line = counts if in_trial else tree.counts[node]
+                count(data.labels, store, node, line)
+                estimates[node] = pessimistic_errors(line, confidence, z)
+                as_branch += estimates[node]
             stack[top - 1] = -1 - node
-            top = _push_children(data, tree, store, scratch, node, top) if n_children else top - 1
+            top -= in_trial or is_leaf
+            if not is_leaf:
+                deal(data, load(data, store, node, scratch), scratch, tree, node, store, store.end[node], True)
+                top = push_children(tree, node, stack, top)
             continue
 
-        as_leaf, as_tree, largest, largest_size = estimates[node], 0.0, first, 0.0
-        for child in range(first, first + n_children):
-            as_tree += estimates[child]
-            size = size_and_errors(tree.counts[child])[0]
-            if size > largest_size - EPSILON:
-                largest, largest_size = child, size
-        as_branch, trial = 0.0 if raising else math.inf, top + 1 if raising else top
-        stack[top], store.start[largest], store.end[largest] = largest, store.start[node], store.end[node]
-        while trial > top:
-            trial -= 1
-            below = stack[trial]
-            if not tree.n_children[below]:
-                count(data.labels, store, below, counts)
-                as_branch += pessimistic_errors(counts, confidence, z)
-            elif store.end[below] > store.start[below]:
-                trial = _push_children(data, tree, store, scratch, below, trial)
-
-        if as_leaf < as_tree + MARGIN and as_leaf < as_branch + MARGIN:
+        node = -1 - node
+        if not in_trial:
+            as_tree, as_branch, largest_size = 0.0, math.inf, 0.0
+            for child in range(tree.first_child[node], tree.first_child[node] + tree.n_children[node]):
+                as_tree += estimates[child]
+                size = size_and_errors(tree.counts[child])[0]
+                if size > largest_size - EPSILON:
+                    largest, largest_size = child, size
+            if raising:
+                store.start[largest], store.end[largest] = store.start[node], store.end[node]
+                stack[top], as_branch, in_trial, top = largest, 0.0, True, top + 1
+                continue
+        in_trial = False
+        if estimates[node] < as_tree + MARGIN and estimates[node] < as_branch + MARGIN:
             tree.attribute[node], tree.n_children[node], top = LEAF, 0, top - 1
         elif as_branch < as_tree + MARGIN:
             tree.attribute[node], tree.threshold[node] = tree.attribute[largest], tree.threshold[largest]

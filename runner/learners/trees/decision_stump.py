@@ -6,11 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from runner.datasets.table import Table
+from runner.filters.weka_sort import weka_sort
 from runner.kernels import kernel
 from runner.learners.base import BOTH_TASKS, VALUES_ONLY, Graph, Learner, Model, Output
-from runner.learners.trees.gain_splits import ABOVE, BELOW, MISSING, TOTAL, add_row, best_cut, clear, impurity
-from runner.learners.trees.growing import Data, count_known, sort_as_weka, training_data, with_class
+from runner.learners.trees.gain_splits import ABOVE, BELOW, MISSING, TOTAL, best_cut, clear, has_exact_sums, impurity
+from runner.learners.trees.growing import Scratch, add_row, count_by_rank, new_scratch
+from runner.learners.trees.ranks import Data, training_data, with_class
 from runner.learners.trees.tree import EPSILON, LEAF, SUM, WEIGHT
+from runner.schemes.words import java_double
 
 
 @dataclass
@@ -38,7 +41,11 @@ class DecisionStumpModel(Model):
         if self.header.classes:
             lines += ["", "Class distributions", ""]
             for test, shares in zip(tests, self.answers.tolist(), strict=False):
-                lines += [f"{name} {test}", "\t".join(self.header.classes) + "\t", "\t".join(map(str, shares)) + "\t"]
+                lines += [
+                    f"{name} {test}",
+                    "\t".join(self.header.classes) + "\t",
+                    "\t".join(map(java_double, shares)) + "\t",
+                ]
         return "\n".join(lines)
 
     def graphs(self) -> list[Graph]:
@@ -52,11 +59,11 @@ class DecisionStumpModel(Model):
         name, values = self.header.names[self.attribute], self.header.values[self.attribute]
         if values:
             return name, [f"= {values[int(self.value)]}", f"!= {values[int(self.value)]}", "is missing"]
-        return name, [f"<= {self.value}", f"> {self.value}", "is missing"]
+        return name, [f"<= {java_double(self.value)}", f"> {java_double(self.value)}", "is missing"]
 
     def _predictions(self) -> list[str]:
         classes = self.header.classes
-        return [classes[np.argmax(answer)] if classes else str(answer) for answer in self.answers.tolist()]
+        return [classes[np.argmax(answer)] if classes else java_double(answer) for answer in self.answers.tolist()]
 
 
 class DecisionStump(Learner):
@@ -71,11 +78,11 @@ class DecisionStump(Learner):
     depends_on = VALUES_ONLY
 
     def learn(self, table: Table, seed: int) -> DecisionStumpModel:
-        data, orders = _sorted_data(table)
+        data, scratch, orders = _prepared(table)
         width = table.n_classes or 3
-        tables = np.zeros((4, max(int(data.cards.max(initial=0)) + 1, MISSING + 1), width))
-        attribute, value = _best_test(data, orders, np.array(table.weights), np.arange(width, dtype=np.uint32), tables)
-        counts = tables[0, : MISSING + 1]
+        tables = np.zeros((3, MISSING + 1, width))
+        attribute, value = _best_test(data, scratch, orders, np.arange(width, dtype=np.uint32), tables)
+        counts = tables[0]
         sizes = counts.sum(axis=1) if table.n_classes else counts[:, WEIGHT]
         # An empty branch answers as the missing values do, for a nominal class; if there are none, as all rows do.
         filled = (sizes >= EPSILON if table.n_classes else sizes > 0).tolist()
@@ -85,72 +92,84 @@ class DecisionStump(Learner):
         return DecisionStumpModel(attribute, value, answers if table.n_classes else answers[:, SUM].copy())
 
 
-def _sorted_data(table: Table) -> tuple[Data, np.ndarray]:
-    """The data, and the order of its rows at the start and after each attribute's turn.
+def _prepared(table: Table) -> tuple[Data, Scratch, np.ndarray]:
+    """The data, all its rows at hand and, unless sums are exact, their order at the start and after each attribute.
 
     Weka sorts one list of rows by each numeric attribute in turn, which decides how sums round. That order does not
     depend on the weights or the class, so the rounds of boosting share it.
     """
-    exact_sums = table.n_classes > 0 and not (table.weights % 1).any()
-    reused = {} if table.reused is None else table.reused
-    X, data, orders = reused.get(("stump", exact_sums), (None, None, None))
-    if X is not table.X:
-        data = training_data(table, ranked=False)
-        orders = np.empty((len(data.cards) + 1, len(table)), np.uint32)
-        orders[:] = np.arange(len(table))
-        if exact_sums:
-            orders[1:][data.cards == 0] = data.columns[data.cards == 0].argsort(axis=1)
-        else:
-            _sort_in_turn(data, orders, np.empty(len(table)))
-        reused["stump", exact_sums] = table.X, data, orders
-    return with_class(data, table), orders
+    reused, rows = {} if table.reused is None else table.reused, np.arange(len(table), dtype=np.uint32)
+    X, data, orders = reused.get("stump", (None, None, None))
+    if X is table.X:
+        data = with_class(data, table)
+    else:
+        data, orders = training_data(table), np.empty((0, len(table)), np.uint32)
+    exact_sums = has_exact_sums(table, not (table.weights % 1).any())
+    if not (exact_sums or len(orders)):
+        orders = np.tile(rows, (len(data.cards) + 1, 1))
+        _sort_in_turn(data, orders, rows.copy())
+    reused["stump"] = table.X, data, orders
+    scratch = new_scratch(data, table.n_classes or 3)
+    scratch = scratch._replace(rows=rows, weights=np.array(table.weights), labels=data.labels, targets=data.targets)
+    return data, scratch, orders[:0] if exact_sums else orders
 
 
 @kernel(_nrt=False)
 def _sort_in_turn(data: Data, orders: np.ndarray, keys: np.ndarray) -> None:
     for attribute in range(len(data.cards)):
         for i in range(len(keys)):
-            orders[attribute + 1, i] = orders[attribute, i]
+            orders[attribute + 1, i], keys[i] = orders[attribute, i], data.ranks[attribute, orders[attribute, i]]
         if data.cards[attribute] == 0:
-            sort_as_weka(data.columns[attribute], orders[attribute + 1], len(keys), keys)
+            weka_sort(keys, orders[attribute + 1], len(keys))
 
 
 @kernel(_nrt=False, error_model="numpy")
 def _best_test(
-    data: Data, orders: np.ndarray, weights: np.ndarray, present: np.ndarray, tables: np.ndarray
+    data: Data, scratch: Scratch, orders: np.ndarray, present: np.ndarray, tables: np.ndarray
 ) -> tuple[int, float]:
     """The attribute and the value of the first test of least impurity. Its table is left in ``tables[0]``."""
-    best, table, moving, by_value = tables[0], tables[1], tables[2], tables[3]
-    best_attribute, best_value, least = LEAF, 0.0, math.inf
-    for row in range(len(weights)):
-        add_row(best, TOTAL, data, row, weights[row], 1.0)
+    best, table, moving, bins, keys = tables[0], tables[1], tables[2], scratch.bins, scratch.keys
+    best_attribute, best_value, least, n_rows, binned = LEAF, 0.0, math.inf, len(scratch.rows), len(orders) == 0
+    for row in range(n_rows):
+        add_row(best, TOTAL, scratch, row, 1.0)
     for attribute in range(len(data.cards)):
-        column, card, order, value = data.columns[attribute], data.cards[attribute], orders[attribute + 1], 0.0
+        ranks, values, card, value = data.ranks[attribute], data.values[attribute], data.cards[attribute], 0.0
+        order, missing, n_keys = scratch.rows if binned else orders[attribute + 1], data.missing[attribute], n_rows
         clear(moving, MISSING + 1, present)
         if card:
-            clear(by_value, card + 1, present)
             for row in order:
-                add_row(by_value, data.ranks[attribute, row], data, row, weights[row], 1.0)
+                add_row(bins, ranks[row], scratch, row, 1.0)
             for j in present:
-                table[MISSING, j] = by_value[card, j]
+                moving[MISSING, j] = bins[missing, j]
                 for code in range(card):
-                    moving[TOTAL, j] += by_value[code, j]
+                    moving[TOTAL, j] += bins[code, j]
+        elif binned:
+            n_keys = count_by_rank(data, attribute, n_rows, scratch)
+            for j in present:
+                moving[MISSING, j], moving[ABOVE, j] = bins[missing, j], best[TOTAL, j] - bins[missing, j]
         else:
-            for row in orders[attribute]:
-                add_row(moving, MISSING if math.isnan(column[row]) else ABOVE, data, row, weights[row], 1.0)
-            n_known = count_known(column, order, len(order))
-            position = best_cut(column, order, n_known, weights, data, present, True, moving, table)
+            for i in range(n_rows):
+                row, keys[i] = orders[attribute, i], ranks[order[i]]
+                add_row(moving, MISSING if ranks[row] == missing else ABOVE, scratch, row, 1.0)
+        for j in present:
+            table[MISSING, j], bins[missing, j] = moving[MISSING, j], 0.0
+        if not card:
+            while n_keys and keys[n_keys - 1] == missing:
+                n_keys -= 1
+            position = best_cut(keys[:n_keys], order, binned, data, scratch, present, True, moving, table)
             if position < 0:
                 continue
-            low, high = column[order[position]], column[order[position + 1]]
+            low, high = values[keys[position]], values[keys[position + 1]]
             value = (low + high) / 2 if low <= (low + high) / 2 < high else low
-            for j in present:
-                table[MISSING, j] = moving[MISSING, j]
         for code in range(card if card else 1):
             if card:
                 value = code
                 for j in present:
-                    table[BELOW, j], table[ABOVE, j] = by_value[code, j], moving[TOTAL, j] - by_value[code, j]
+                    table[BELOW, j], table[ABOVE, j], bins[code, j] = (
+                        bins[code, j],
+                        moving[TOTAL, j] - bins[code, j],
+                        0.0,
+                    )
             score = impurity(table, BELOW, MISSING + 1, data, present)
             if score < least:
                 best_attribute, best_value, least = attribute, value, score

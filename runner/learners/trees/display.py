@@ -1,6 +1,7 @@
 """Trees as text in Weka's layout, and as graphs to draw."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,7 +36,7 @@ class TreeModel(Model):
         """The outcome of a test, in the words of RandomTree and REPTree."""
         if math.isnan(threshold := self.tree.threshold[node]):
             return f"= {self.header.values[self.tree.attribute[node]][branch]}"
-        return f"{'>=' if branch else '<'} {number_text(np.nextafter(threshold, math.inf), 2)}"
+        return f"{'>=' if branch else '<'} {number_text(np.nextafter(threshold, math.inf) + 0.0, 2)}"
 
     def apply(self, X: np.ndarray) -> Output:
         return as_output(answers([self.tree], X, self.header.cards), self.header)
@@ -43,13 +44,16 @@ class TreeModel(Model):
     def details(self) -> dict[str, int]:
         return {"leaves": self.n_leaves, "nodes": self.n_nodes}
 
-    def outline(self, before_leaf: str, after_test: str = "") -> str:
-        """A line for each branch, indented by its depth. Each starts with a line break."""
+    def outline(self, ending: Callable[[int, int], str], after_test: str = "") -> str:
+        """A line for each branch, indented by its depth. Each starts with a line break.
+
+        ``ending`` gives the end of a leaf's line, from the leaf and its parent.
+        """
         if self.tree.attribute[0] == LEAF:
-            return before_leaf + self.leaf_text(0, 0)
+            return ending(0, 0)
         lines = []
         for parent, branch, node, depth in self.branches():
-            end = before_leaf + self.leaf_text(node, parent) if self.tree.attribute[node] == LEAF else after_test
+            end = ending(node, parent) if self.tree.attribute[node] == LEAF else after_test
             lines.append(f"\n{'|   ' * depth}{self.attribute_name(parent)} {self.branch_text(parent, branch)}{end}")
         return "".join(lines)
 

@@ -1,23 +1,15 @@
 """Growing the unpruned tree of RandomTree, RandomForest and REPTree."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from runner.filters.weka_sort import weka_sort
 from runner.kernels import inner, kernel
-from runner.learners.trees.gain_splits import ABOVE, BELOW, MISSING, TOTAL, add_row, best_cut, clear, impurity, size_of
-from runner.learners.trees.growing import (
-    Data,
-    NoRoom,
-    Scratch,
-    Store,
-    count_known,
-    deal,
-    load,
-    sort_as_weka,
-    sort_by_rank,
-)
+from runner.learners.trees.gain_splits import ABOVE, BELOW, MISSING, TOTAL, best_cut, clear, impurity, size_of
+from runner.learners.trees.growing import NoRoom, Scratch, Store, add_row, count_by_rank, deal, load, push_children
+from runner.learners.trees.ranks import Data, sort_distinct
 from runner.learners.trees.tree import EPSILON, LEAF, SQUARES, SUM, WEIGHT, Tree
 from runner.resampling.java_random import next_int
 
@@ -36,8 +28,10 @@ class Rules(NamedTuple):
     """-1 for no limit."""
     first_drawn_wins: bool
     """Of attributes with equal gains; otherwise the first declared does."""
-    sorts_in_place: bool
-    """Whether each numeric attribute reorders the rows by Weka's sort. Otherwise ranks sort them, which is faster."""
+    exact_sums: bool
+    """If not, rounding depends on the order of equal values, and rows must be sorted as Weka sorts them."""
+    places: np.ndarray
+    """Attributes × rows: each row's place after one sort at the root. If empty, each attribute reorders each node."""
 
 
 class Search(NamedTuple):
@@ -45,8 +39,8 @@ class Search(NamedTuple):
 
     tables: np.ndarray
     """The moving cut, the attribute at hand, and the best attribute."""
-    shares: np.ndarray
-    """Of the branches of the attribute at hand, and of the best."""
+    sizes: np.ndarray
+    """Of the lines of the last two tables, without the rows that lack the value."""
     present: np.ndarray
     attributes: np.ndarray
     depths: np.ndarray
@@ -59,7 +53,7 @@ def new_search(data: Data, tree: Tree) -> Search:
     n_lines = BELOW + max(int(data.cards.max(initial=0)), 2) + 1
     return Search(
         tables=np.zeros((3, n_lines, width)),
-        shares=np.empty((2, n_lines)),
+        sizes=np.empty((2, n_lines)),
         present=np.empty(width, np.uint32),
         attributes=np.empty(len(data.cards), np.int64),
         depths=np.empty(n_nodes, np.int64),
@@ -68,54 +62,82 @@ def new_search(data: Data, tree: Tree) -> Search:
 
 
 @inner
+def _sort_rows(attribute: int, n_rows: int, data: Data, places: np.ndarray, scratch: Scratch) -> int:
+    """Sort the rows at hand as Weka does, put their ranks in ``keys``, and return how many of them have a value."""
+    ranks, rows, order, keys = data.ranks[attribute], scratch.rows, scratch.order, scratch.keys
+    if len(places):
+        for i in range(n_rows):
+            keys[i] = place = places[attribute, rows[i]]
+            scratch.seen[place] = i  # nothing is counted by rank in this tree, so it need not stay 0
+        sort_distinct(keys, n_rows, scratch.bits, scratch.spare)
+        for i in range(n_rows):
+            order[i] = scratch.seen[keys[i]]
+    for i in range(n_rows):
+        keys[i] = ranks[rows[order[i]]]
+    if not len(places):
+        weka_sort(keys, order, n_rows)
+    while n_rows and keys[n_rows - 1] == data.missing[attribute]:
+        n_rows -= 1
+    return n_rows
+
+
+@inner
 def _try_attribute(
-    attribute: int, n_rows: int, data: Data, scratch: Scratch, search: Search, present: np.ndarray, in_place: bool
+    attribute: int,
+    node: int,
+    n_rows: int,
+    data: Data,
+    rules: Rules,
+    counts: np.ndarray,
+    scratch: Scratch,
+    search: Search,
+    present: np.ndarray,
 ) -> tuple[float, float]:
-    """The gain and the threshold of an attribute's best split. Its table and shares are left in ``search``."""
-    moving, table, shares = search.tables[0], search.tables[1], search.shares[0]
-    column, card, order, weight_of = data.columns[attribute], data.cards[attribute], scratch.rows, scratch.weight_of
-    threshold, end = math.nan, BELOW + (card if card else 2)
+    """The gain and the threshold of an attribute's best split. Its table and known sizes are left in ``search``."""
+    moving, table, sizes, order = search.tables[0], search.tables[1], search.sizes[0], scratch.order
+    ranks, values, card = data.ranks[attribute], data.values[attribute], data.cards[attribute]
+    threshold, end, first_missing = math.nan, BELOW + (card if card else 2), n_rows
     clear(table, end + 1, present)
     if card:
-        codes, n_missing = data.ranks[attribute], 0
-        for i in range(n_rows):
-            add_row(table, BELOW + codes[order[i]], data, order[i], weight_of[order[i]], 1.0)
-            n_missing += codes[order[i]] == card
-        first_missing = 0 if n_missing else n_rows
+        for position in range(n_rows):
+            i: Any = np.uint32(position) if rules.exact_sums else order[position]
+            add_row(table, BELOW + ranks[scratch.rows[i]], scratch, i, 1.0)
+        first_missing = 0 if size_of(table, end, data, present) > 0 else n_rows
         for line in range(BELOW, end):
             for j in present:
                 table[TOTAL, j] += table[line, j]
     else:
-        if in_place:
-            sort_as_weka(column, order, n_rows, scratch.keys)
-        elif sort_by_rank(data.ranks[attribute], n_rows, scratch):
-            order = scratch.order
-        else:
-            return 0.0, threshold
-        first_missing = count_known(column, order, n_rows)
         clear(moving, MISSING, present)
-        for i in range(first_missing):
-            add_row(moving, ABOVE, data, order[i], weight_of[order[i]], 1.0)
+        if rules.exact_sums:
+            n_keys = count_by_rank(data, attribute, n_rows, scratch)
+            for j in present:
+                moving[ABOVE, j] = counts[node, j]
+        else:
+            n_keys = first_missing = _sort_rows(attribute, n_rows, data, rules.places, scratch)
+            for position in range(n_keys):
+                add_row(moving, ABOVE, scratch, order[position], 1.0)
         for j in present:
             table[TOTAL, j] = moving[ABOVE, j]
-        position = best_cut(column, order, first_missing, weight_of, data, present, False, moving, table)
+        position = best_cut(
+            scratch.keys[:n_keys], order, rules.exact_sums, data, scratch, present, False, moving, table
+        )
         if position < 0:
             return 0.0, threshold
-        low, high = column[order[position]], column[order[position + 1]]
-        middle = (low + high) / 2
-        threshold = np.nextafter(middle if low < middle <= high else high, -math.inf)  # the midpoint itself goes right
+        low, high = values[scratch.keys[position]], values[scratch.keys[position + 1]]
+        threshold = (low + high) / 2 if low < (low + high) / 2 <= high else high
 
     known = 0.0
     for line in range(BELOW, end):
-        shares[line] = size_of(table, line, data, present)
-        known += shares[line]
-    for line in range(BELOW, end):
-        shares[line] = shares[line] / known if known >= EPSILON else 1 / (end - BELOW)
-    for i in range(first_missing, n_rows):
-        if math.isnan(column[order[i]]):
-            for line in range(end):
-                add_row(table, line, data, order[i], weight_of[order[i]], shares[line] if line else 1.0)
-    if len(data.labels):  # Weka sums the classes over the completed branches
+        sizes[line] = size_of(table, line, data, present)
+        known += sizes[line]
+    sizes[TOTAL] = known
+    if first_missing < n_rows:
+        for position in range(first_missing, n_rows):
+            if ranks[scratch.rows[order[position]]] == data.missing[attribute]:
+                for line in range(end):
+                    share = sizes[line] / known if known >= EPSILON else 1 / (end - BELOW)
+                    add_row(table, line, scratch, order[position], share if line else 1.0)
+    if len(data.labels) and not rules.exact_sums:  # Weka sums the classes over the completed branches
         for j in present:
             table[TOTAL, j] = 0.0
             for line in range(BELOW, end):
@@ -139,8 +161,8 @@ def grow(
         search.attributes[attribute] = attribute
     for j in range(width):
         counts[0, j], search.present[j] = 0.0, j
-    for i in range(store.end[0]):
-        add_row(counts, 0, data, store.rows[i], store.weights[i], 1.0)
+    for i in range(load(data, store, 0, scratch)):
+        add_row(counts, 0, scratch, i, 1.0)
     tree.size[0], tree.share[0] = size_of(counts, 0, data, search.present), 1.0
     min_variance = 0.0 if nominal else rules.min_variance * _variance(counts, 0)
     store.stack[0] = search.depths[0] = 0
@@ -160,7 +182,7 @@ def grow(
         if size <= 0 or size < 2 * rules.min_leaf or pure or search.depths[node] == rules.max_depth:
             continue
 
-        present, n_rows = search.present[:n_present], load(store, node, scratch)
+        present, n_rows = search.present[:n_present], load(data, store, node, scratch)
         best, best_gain, best_threshold, n_children = LEAF, EPSILON, 0.0, 0
         for n_tried in range(n_attributes):
             attribute = n_tried
@@ -171,12 +193,14 @@ def grow(
                 position = next_int(random, last + 1)
                 attribute = search.attributes[position]
                 search.attributes[position], search.attributes[last] = search.attributes[last], attribute
-            gain, threshold = _try_attribute(attribute, n_rows, data, scratch, search, present, rules.sorts_in_place)
+            gain, threshold = _try_attribute(attribute, node, n_rows, data, rules, counts, scratch, search, present)
+            for i in range(n_rows if len(rules.places) else 0):
+                scratch.order[i] = i
             if gain > best_gain or (gain == best_gain and attribute < best and not rules.first_drawn_wins):
                 best, best_gain, best_threshold = attribute, gain, threshold
                 n_children = data.cards[best] if data.cards[best] else 2
-                for line in range(BELOW, BELOW + n_children):
-                    search.shares[1, line] = search.shares[0, line]
+                for line in range(BELOW + n_children):
+                    search.sizes[1, line] = search.sizes[0, line]
                     for j in present:
                         best_table[line, j] = table[line, j]
 
@@ -189,20 +213,21 @@ def grow(
                 counts[child, j] = 0.0
             for j in present:
                 counts[child, j] = best_table[BELOW + branch, j]
-            tree.size[child], tree.share[child] = (
-                size_of(counts, child, data, present),
-                search.shares[1, BELOW + branch],
-            )
+            tree.size[child] = size_of(counts, child, data, present)
+            known = search.sizes[1, TOTAL]
+            tree.share[child] = search.sizes[1, BELOW + branch] / known if known >= EPSILON else 1 / n_children
             search.depths[child] = search.depths[node] + 1
-            store.stack[top + n_children - 1 - branch] = child
             n_large += tree.size[child] >= rules.min_leaf
             n_used += tree.share[child] > 0
         if n_used < 2 or (rules.needs_two_branches and n_large < 2):
             continue
-        tree.attribute[node], tree.threshold[node] = best, best_threshold
+        tree.attribute[node], tree.threshold[node] = (
+            best,
+            np.nextafter(best_threshold, -math.inf),
+        )  # a midpoint goes right
         tree.first_child[node], tree.n_children[node] = n_nodes, n_children
-        deal(data, n_rows, scratch, tree, node, store, store.start[node])
-        n_nodes, top = n_nodes + n_children, top + n_children
+        deal(data, n_rows, scratch, tree, node, store, store.start[node], False)
+        n_nodes, top = n_nodes + n_children, push_children(tree, node, store.stack, top)
         search.gains[best, 0] += 1
         search.gains[best, 1] += best_gain
         search.gains[best, 2] += best_gain * size if nominal else best_gain

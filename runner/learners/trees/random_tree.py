@@ -9,8 +9,10 @@ import numpy as np
 from runner.datasets.table import Table
 from runner.learners.base import BOTH_TASKS, Learner
 from runner.learners.trees.display import TreeModel, prediction_text, size_and_error_text
+from runner.learners.trees.gain_splits import has_exact_sums
 from runner.learners.trees.gain_tree import Rules, grow, new_search
-from runner.learners.trees.growing import Scratch, Store, put_at_root, training_data, with_room
+from runner.learners.trees.growing import Scratch, Store, put_at_root, with_room
+from runner.learners.trees.ranks import training_data
 from runner.learners.trees.tree import Tree
 from runner.resampling.row_seed import data_seeded
 from runner.schemes.declaration import option
@@ -27,8 +29,10 @@ class RandomTreeModel(TreeModel):
         return f"{answer} ({size_and_error_text(counts, int(counts.argmax()), self.header)})"
 
     def describe(self) -> str:
+        """As in Weka, an empty leaf shows the first class, or 0. It answers as its parent, which the figure shows."""
         limit = f"\nMax depth of tree: {self.learner.max_depth}" if self.learner.max_depth else ""
-        return f"RandomTree\n==========\n{self.outline(' : ')}\n\nSize of the tree : {self.n_nodes}{limit}"
+        outline = self.outline(lambda node, _: f" : {self.leaf_text(node, node)}")
+        return f"RandomTree\n==========\n{outline}\n\nSize of the tree : {self.n_nodes}{limit}"
 
 
 class RandomTrees(Learner):
@@ -52,10 +56,7 @@ class RandomTrees(Learner):
         self, table: Table, samples: Callable[[], Iterable[Sample]], whole_weights: bool
     ) -> tuple[list[Tree], np.ndarray]:
         """A tree for each sample, and the gains of each attribute as in `Search`."""
-        n_attributes = len(table.cards)
-        # Sums of whole numbers are exact in any order, so only other sums need the order of Weka's slower sort.
-        exact_sums = whole_weights and table.n_classes > 0 and not np.isnan(table.X).any()
-        data = training_data(table, ranked=exact_sums)
+        data, n_attributes = training_data(table), len(table.cards)
         rules = Rules(
             n_drawn=self.n_attributes or int(math.log2(max(n_attributes, 1))) + 1,
             min_leaf=float(self.min_leaf),
@@ -63,7 +64,8 @@ class RandomTrees(Learner):
             min_variance=float(self.min_variance),
             max_depth=self.max_depth or -1,
             first_drawn_wins=self.break_ties_randomly,
-            sorts_in_place=not exact_sums,
+            exact_sums=has_exact_sums(table, whole_weights) and not np.isnan(table.X).any(),
+            places=data.ranks[:0],
         )
 
         def grow_all(tree: Tree, store: Store, scratch: Scratch) -> tuple[list[Tree], np.ndarray]:
@@ -75,7 +77,7 @@ class RandomTrees(Learner):
                 trees.append(Tree._make([array[:n_nodes].copy() for array in tree]))
             return trees, search.gains
 
-        return with_room(table, grow_all)
+        return with_room(data, table.n_classes or 3, grow_all)
 
 
 class RandomTree(RandomTrees):

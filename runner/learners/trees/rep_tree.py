@@ -5,22 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from runner.datasets.table import Table
+from runner.filters.weka_sort import weka_sort
 from runner.kernels import kernel
 from runner.learners.base import BOTH_TASKS, VALUES_ONLY, Learner
 from runner.learners.trees.display import TreeModel, prediction_text, size_and_error_text
-from runner.learners.trees.gain_splits import add_row
+from runner.learners.trees.gain_splits import has_exact_sums
 from runner.learners.trees.gain_tree import Rules, grow, new_search
-from runner.learners.trees.growing import (
-    Data,
-    Scratch,
-    Store,
-    deal,
-    load,
-    put_at_root,
-    sort_as_weka,
-    training_data,
-    with_room,
-)
+from runner.learners.trees.growing import Scratch, Store, add_row, deal, load, put_at_root, with_room
+from runner.learners.trees.ranks import Data, training_data
 from runner.learners.trees.tree import LEAF, SUM, WEIGHT, Tree, without_pruned_nodes
 from runner.resampling.folds import cross_validation
 from runner.resampling.java_random import JavaRandom
@@ -48,7 +40,8 @@ class REPTreeModel(TreeModel):
         )
 
     def describe(self) -> str:
-        return f"REPTree\n============\n{self.outline(' : ')}\n\nSize of the tree : {self.n_nodes}"
+        outline = self.outline(lambda node, parent: f" : {self.leaf_text(node, parent)}")
+        return f"REPTree\n============\n{outline}\n\nSize of the tree : {self.n_nodes}"
 
 
 class REPTree(Learner):
@@ -73,10 +66,9 @@ class REPTree(Learner):
 
     def learn(self, table: Table, seed: int) -> REPTreeModel:
         growing, held = self._split(table)
-        exact_sums = table.n_classes > 0 and not (table.weights % 1).any() and not np.isnan(table.X).any()
-        data = training_data(table, ranked=exact_sums)
-        if not exact_sums:  # other sums depend on the order of equal values
-            _rank_as_weka(data, growing.astype(np.uint32), np.empty(len(growing), np.uint32), np.empty(len(growing)))
+        data = training_data(table)
+        exact_sums = has_exact_sums(table, not (table.weights % 1).any()) and not np.isnan(table.X).any()
+        places = data.ranks[:0] if exact_sums else _places_after_sorting(data, growing)
         rules = Rules(
             n_drawn=0,
             min_leaf=float(self.min_leaf),
@@ -84,7 +76,8 @@ class REPTree(Learner):
             min_variance=float(self.min_variance),
             max_depth=self.max_depth,
             first_drawn_wins=False,
-            sorts_in_place=False,
+            exact_sums=exact_sums,
+            places=places,
         )
 
         def grow_and_prune(tree: Tree, store: Store, scratch: Scratch) -> REPTreeModel:
@@ -99,7 +92,7 @@ class REPTree(Learner):
             size = both.sum(axis=1) if table.n_classes else both[:, WEIGHT].copy()
             return REPTreeModel(tree._replace(counts=both, size=size), tree.counts, counts[kept], errors[0, kept])
 
-        return with_room(table, grow_and_prune)
+        return with_room(data, table.n_classes or 3, grow_and_prune)
 
     def _split(self, table: Table) -> tuple[np.ndarray, np.ndarray]:
         """The rows to grow on and to prune on. With fewer rows than folds, none is held out."""
@@ -112,16 +105,13 @@ class REPTree(Learner):
         return rows, rows[:0]
 
 
-@kernel(_nrt=False)
-def _rank_as_weka(data: Data, rows: np.ndarray, order: np.ndarray, keys: np.ndarray) -> None:
-    """Give each row its position in Weka's sort as its rank."""
-    for attribute in range(len(data.cards)):
-        if data.cards[attribute] == 0:
-            for i in range(len(rows)):
-                order[i] = rows[i]
-            sort_as_weka(data.columns[attribute], order, len(rows), keys)
-            for i in range(len(rows)):
-                data.ranks[attribute, order[i]] = i
+def _places_after_sorting(data: Data, rows: np.ndarray) -> np.ndarray:
+    places, positions = np.empty_like(data.ranks), np.arange(len(rows))
+    for attribute in np.flatnonzero(data.cards == 0):
+        order = rows.astype(np.uint32)
+        weka_sort(data.ranks[attribute, rows], order, len(rows))
+        places[attribute, order] = positions
+    return places
 
 
 @kernel(_nrt=False, error_model="numpy")
@@ -146,14 +136,13 @@ def prune_on_held_out(
             for j in range(counts.shape[1]):
                 label = j if tree.counts[node, j] > tree.counts[node, label] + tolerance else label
             predictions[node] = label if nominal else tree.counts[node, SUM] / tree.counts[node, WEIGHT]
-        n_rows = load(store, node, scratch)
+        n_rows = load(data, store, node, scratch)
         for i in range(n_rows):
-            row, weight = scratch.rows[i], scratch.weight_of[scratch.rows[i]]
-            add_row(counts, node, data, row, weight, 1.0)
-            miss = 1.0 * (data.labels[row] != predictions[node]) if nominal else predictions[node] - data.targets[row]
-            errors[node] += miss * miss * weight
+            add_row(counts, node, scratch, i, 1.0)
+            miss = 1.0 * (scratch.labels[i] != predictions[node]) if nominal else predictions[node] - scratch.targets[i]
+            errors[node] += miss * miss * scratch.weights[i]
         if tree.attribute[node] != LEAF:
-            deal(data, n_rows, scratch, tree, node, store, store.start[node])
+            deal(data, n_rows, scratch, tree, node, store, store.start[node], False)
             for child in range(tree.first_child[node] + tree.n_children[node] - 1, tree.first_child[node] - 1, -1):
                 predictions[child], store.stack[top] = predictions[node], child
                 top += 1
