@@ -1,5 +1,6 @@
 """Which learner is best, or how one compares with the rest. Sentences, table and figure all read one `Standings`."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -130,6 +131,8 @@ def _significance(report: ReportContext, main: Standings) -> Iterator[str]:
             f"The differences among the {len(main.order)} learners could be chance (Friedman's test, "
             f"{report.p(friedman.deciding_p)})."
         )
+        if (1 - len(ranking.datasets)) * math.lgamma(len(main.order) + 1) > math.log(report.alpha):  # the least exact p
+            yield "With so few datasets this test cannot be significant, whatever the scores."
         return
     if main.test:
         test = report.test_name(main.test, main.n_tests)

@@ -197,3 +197,9 @@ def test_gaps_and_ties_never_part_the_opening_from_its_table(make_study, seed, n
         assert set.union(*claimed(report)) == {
             name for name, cell in report.column("summary", "p").items() if cell.bold
         }
+
+
+@pytest.mark.parametrize(("n_datasets", "said"), [(2, True), (3, False)])
+def test_it_says_when_friedmans_test_is_out_of_reach(make_study, n_datasets, said):
+    report = Report(make_study(steady(n_datasets, 0, 5, 9), "ABC"))
+    assert ("cannot be significant" in report.answer) == said == ("is not significant" in report.verdict)
