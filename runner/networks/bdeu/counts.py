@@ -32,10 +32,10 @@ class DistinctRows(NamedTuple):
     """A uint16 bitset per distinct row: bit 0 is set, then each variable has a bit for each state but its first."""
     first: np.ndarray
     """Each variable's first bit in ``states``."""
-    index: np.ndarray
+    row: np.ndarray
     word: np.ndarray
     mask: np.ndarray
-    """Entry e says that the rows ``mask[e]`` of word ``word[e]`` equal distinct row ``index[e]``."""
+    """Entry e says that the rows ``mask[e]`` of word ``word[e]`` equal distinct row ``row[e]``."""
 
 
 class Workspace(NamedTuple):
@@ -131,7 +131,7 @@ def count_rows(distinct: DistinctRows, rows: np.ndarray, weights: np.ndarray) ->
     for p in range(len(weights)):
         weights[p] = 0
     for e in range(len(distinct.mask)):
-        weights[distinct.index[e]] += popcount(rows[distinct.word[e]] & distinct.mask[e])
+        weights[distinct.row[e]] += popcount(rows[distinct.word[e]] & distinct.mask[e])
 
 
 @inner
