@@ -25,7 +25,9 @@ def test_a_run_gives_wekas_predictions_and_its_report_needs_only_the_store(lab, 
     lab.study('datasets = ["*.arff"]\nreport.predictions = true\n' + NB + '[[learners]]\nkind = "multidn"')
     status, said, _ = lab.cli(lab.file)
     out = lab.folder / "reports" / "study"
-    assert (status, "reports/study/report.html" in said, "naive_bayes" in said) == (0, True, True)
+    assert status == 0
+    assert "reports/study/report.html" in said
+    assert "NaiveBayes" in said
     results = pd.read_csv(out / "results.csv")
     assert list(results.columns[:16]) == RESULT_COLUMNS.split()
     assert (results[results.kind == "multidn"].complexity > 0).all()
@@ -86,7 +88,7 @@ def test_check_says_what_is_stored_new_and_outdated_and_writes_nothing(lab):
         ('datasets = ["absent.arff"]', "absent.arff"),
         ('datasets = ["builtin:irsi"]', 'did you mean "iris"'),
         ('datasets = ["builtin:iris", "builtin:uci"]', "iris"),
-        ('datasets = [{ path = "builtin:iris", class = "petalwidth" }]', 'dataset "iris": the class "petalwidth" is numeric'),
+        ('datasets = [{ path = "builtin:iris", class = "petalwidth" }]', 'needs a nominal class, and "petalwidth" is numeric'),
         ('datasets = [{ path = "builtin:vote", positive = "democrats" }]', 'did you mean "democrat"'),
         ('datasets = ["builtin:iris"]\nvalidation.folds = 151', "more than the 150 rows"),
         ('datasets = ["builtin:iris"]\nreport.baseline = "naive"', "line 2: report.baseline"),
@@ -184,7 +186,7 @@ def test_no_learner_is_always_timed_first(lab):
     lab.study('datasets = ["builtin:iris"]\n[validation]\nrepeats = 3\n[[learners]]\nkind = "knn"\nk = [1, 2, 3]\n')
     tasks = list(lab.plan().fits.values())
     assert [task.batch for task in tasks] == [batch for batch in range(30) for _ in range(3)]
-    assert {task.family for task in tasks[::3]} == {"knn (k=1)", "knn (k=2)", "knn (k=3)"}
+    assert {task.algorithm for task in tasks[::3]} == {"knn (k=1)", "knn (k=2)", "knn (k=3)"}
 
 
 def test_folds_too_small_for_the_headline_metric_are_pointed_out(lab):
