@@ -25,10 +25,10 @@ with drawing(2) as order:
 """
 
 
-def test_another_process_draws_the_same_bytes_and_ends_with_a_killed_run(tmp_path):
+def test_other_processes_draw_the_same_bytes_and_end_with_a_killed_run(tmp_path):
     environment = os.environ | dict.fromkeys(THREAD_VARIABLES, "1") | {"TMPDIR": str(tmp_path)}
     with subprocess.Popen([sys.executable, "-c", SCRIPT], stdout=subprocess.PIPE, text=True, env=environment) as run:
         found = run.stdout.readline()
         run.send_signal(signal.SIGKILL)
-        run.communicate(timeout=60)  # returns only when the drawing process has closed the pipe too
-    assert found == "1 True\n"
+        run.communicate(timeout=60)  # returns only when the drawing processes have closed the pipe too
+    assert found == "2 True\n"

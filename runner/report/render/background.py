@@ -27,7 +27,7 @@ def draw_later(figure: Figure, name: str) -> Callable[[], Picture]:
 
 @contextmanager
 def drawing(jobs: int) -> Iterator[Order]:
-    """Start processes that load matplotlib at once, and then draw what is ordered. ``jobs`` counts this one too.
+    """Start up to ``jobs`` processes that load matplotlib at once, and then draw what is ordered.
 
     Only forked processes start fast enough to pay, and forking is safe only on Linux, in a process with one thread.
     """
@@ -45,7 +45,7 @@ def drawing(jobs: int) -> Iterator[Order]:
         return lambda: render(figure, name) if future.exception() else future.result()
 
     fonts.folder()  # made here, as a forked process never clears up
-    pool = ProcessPoolExecutor(min(jobs - 1, _MOST_PROCESSES), multiprocessing.get_context("fork"), _prepare)
+    pool = ProcessPoolExecutor(min(jobs, _MOST_PROCESSES), multiprocessing.get_context("fork"), _prepare)
     try:
         pool.submit(int)  # The first task starts the processes.
         yield order
