@@ -1,11 +1,12 @@
 """How reading and the Bayesian learners grow with the data, in CPU seconds and peak memory.
 
-    python benchmarks/growth.py [rows | shapes]
+    python benchmarks/growth.py [rows | shapes | tan | hybrid]
 
 ``rows`` reads an ARFF file of 20 attributes and fits MultiDN, at 100,000 and at 1,000,000 rows. ``shapes`` fits every
-Bayesian learner to 1,000 attributes, to attributes of 5,000 values, and to 100 classes. Each measurement has a process
-of its own. The exit status is 1 if reading or fitting ten times the rows takes over 13 times as long, or anything
-takes 2 GB.
+Bayesian learner to 1,000 attributes, to attributes of 5,000 values, and to 100 classes. ``tan`` fits TAN to 250, 1,000
+and 4,000 attributes, and ``hybrid`` the hybrid MultiDN to 10,000 and 100,000 rows. Each measurement has a process of
+its own. The exit status is 1 if ten times the rows take over 13 times as long (the hybrid: 15), if four times the
+attributes take TAN over 20 times as long, or if anything takes 2 GB.
 """
 
 import argparse
@@ -42,6 +43,7 @@ LEARNERS = [
     ("multidn", {"test": "g2", "reuse": "union"}),
     ("multidn", {"test": "chi2", "df": "adjusted", "reuse": "best_logl"}),
     ("weighted_multidn", {}),
+    ("hybrid_multidn", {}),
     *(("multibn", {"search": search}) for search in ("bic", "k2", "pc")),
     ("chisqdn", {}),
 ]
@@ -81,9 +83,9 @@ def read_and_fit(path: Path) -> tuple[float, float, float]:
     return read - start, time.process_time() - read, peak_mb()
 
 
-def fit_shape(shape: str, kind: str, settings: dict[str, Any]) -> tuple[float, float, float]:
+def fit_shape(shape: dict[str, Any], kind: str, settings: dict[str, Any]) -> tuple[float, float, float]:
     """Seconds of fitting four rows in five and predicting the rest, the accuracy, and the peak in MB."""
-    frame = generate(**SHAPES[shape])
+    frame = generate(**shape)
     y, n_train = frame.pop("class"), len(frame) * 4 // 5
     learner = warm_up(estimator_class(kind)(**settings))
     start = time.process_time()
@@ -128,7 +130,7 @@ def shapes() -> bool:
     print("| learner | " + " | ".join(SHAPES) + " |\n|---|" + "--:|" * len(SHAPES))
     fits = True
     for kind, settings in LEARNERS:
-        results = [alone(fit_shape, shape, kind, settings) for shape in SHAPES]
+        results = [alone(fit_shape, shape, kind, settings) for shape in SHAPES.values()]
         fits &= all(peak < MOST_MB for _, _, peak in results)
         name = " ".join([kind, *(f"{key}={value}" for key, value in settings.items())])
         cells = [f"{seconds:.1f} s, {peak:.0f} MB, {accuracy:.0f}%" for seconds, accuracy, peak in results]
@@ -136,10 +138,32 @@ def shapes() -> bool:
     return fits
 
 
+def steps(kind: str, sizes: list[tuple[int, int]], most_ratio: float) -> bool:
+    """Fit a learner to more and more rows × attributes, half of which are numeric."""
+    print(f"| {kind}: rows | attributes | seconds | times the last | MB |\n|--:|--:|--:|--:|--:|")
+    met, last = True, 0.0
+    for n_rows, n_attributes in sizes:
+        shape = {"n_rows": n_rows, "cards": [0, 3] * (n_attributes // 2), "n_classes": 3}
+        seconds, _, peak = alone(fit_shape, shape, kind, {})
+        ratio = f"{seconds / last:.1f}" if last else ""
+        print(f"| {n_rows:,} | {n_attributes:,} | {seconds:.2f} | {ratio} | {peak:.0f} |", flush=True)
+        met &= peak < MOST_MB and (not last or seconds <= most_ratio * last)
+        last = seconds
+    return met
+
+
+def tan() -> bool:
+    return steps("tan", [(500, 250), (500, 1000), (500, 4000)], most_ratio=20)
+
+
+def hybrid() -> bool:
+    return steps("hybrid_multidn", [(10_000, 20), (100_000, 20)], most_ratio=15)
+
+
 if __name__ == "__main__":
-    parts = {"rows": rows, "shapes": shapes}
+    parts = {"rows": rows, "shapes": shapes, "tan": tan, "hybrid": hybrid}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("part", nargs="?", choices=parts, help="by default, both")
+    parser.add_argument("part", nargs="?", choices=parts, help="by default, all")
     chosen = parser.parse_args().part
     met = [measure() for name, measure in parts.items() if chosen in (None, name)]
     sys.exit(not all(met))

@@ -17,6 +17,8 @@ FULL_POOLING = 1e7
 _MEAN_PRIOR = 0.01
 """The weight of a row of zeros in each class, which gives a mean to a class without rows."""
 _STRONG_CORRELATION = 0.3
+_MAGNIFIER = 2.0**500
+"""Keeps the slope between the closest knots from overflowing."""
 
 
 class Column(NamedTuple):
@@ -137,8 +139,8 @@ class Regressions:
 
 def _numbers(columns: list[Column], X: np.ndarray) -> np.ndarray:
     """Columns × rows."""
-    Z, values = np.empty((len(columns), len(X))), X.T.copy()
+    Z, values = np.empty((len(columns), len(X))), np.ascontiguousarray(X.T * _MAGNIFIER)
     for k, (j, knots, numbers) in enumerate(columns):
-        Z[k] = np.interp(values[j], knots, numbers)
+        Z[k] = np.interp(values[j], knots * _MAGNIFIER, numbers)
     Z[np.isnan(Z)] = 0
     return Z
