@@ -9,6 +9,8 @@ It needs Linux. The exit status is 1 if anything was lost or differs.
 """
 
 import argparse
+import gc
+import io
 import os
 import random
 import shutil
@@ -21,13 +23,14 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, redirect_stdout
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 
-import runner
 from runner.cli import main as command_line
 from runner.experiment import store
+from runner.report.render.background import load_matplotlib
 
 FORMAT_1 = Path(__file__).parents[1] / "tests/fixtures/stores/format-1/results.sqlite"
 STUDY = """\
@@ -68,7 +71,7 @@ def stored_rows() -> set[tuple]:
 
 def announce_writes(pipe: int) -> None:
     """Send a byte before each change to a file ("f"), and at the start and end of each transaction ("s")."""
-    writing, process = store.Store._writing, os.getpid()
+    writing = store.Store._writing
 
     @contextmanager
     def announced(self: store.Store) -> Iterator[None]:
@@ -79,7 +82,7 @@ def announce_writes(pipe: int) -> None:
 
     def audit(event: str, arguments: tuple) -> None:
         writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
-        if (writes or event in ("os.rename", "os.remove", "sqlite3.connect")) and os.getpid() == process:
+        if writes or event in ("os.rename", "os.remove", "sqlite3.connect"):
             os.write(pipe, b"f")
 
     store.Store._writing = announced
@@ -111,6 +114,8 @@ def call(arguments: list[str], kill_after: tuple[int, float] | None = None) -> t
         time.sleep(kill_after[1])
         os.kill(child, signal.SIGKILL)
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    while os.read(ours, 4096):  # until its workers have ended too
+        pass
     os.close(ours)
     return status, writes, np.diff([*moments, time.monotonic()])
 
@@ -179,9 +184,13 @@ def main() -> int:
         os.chdir(folder)
         Path("study.toml").write_text(STUDY)
         Path("other.toml").write_text(STUDY.replace("naive_bayes", "zero_r"))
-        with redirect_stdout(None):
-            runner.run_experiment("study.toml", "out", jobs=1, quiet=True)
-            runner.train("study.toml").save("out/iris.model")
+        with redirect_stdout(io.StringIO()):
+            command_line([*RUN, "--jobs", "1"])
+            command_line([*TRAIN, "study.toml"])
+        load_matplotlib()
+        import_module("statsmodels.stats.multitest")
+        del sys.modules["runner.report.write"]  # so that a second process writes a run's report, as from a shell
+        gc.freeze()
         print("| command | kills | faults |\n|---|--:|--:|", flush=True)
         for case in cases:
             total += (n_faults := count_faults(case, n_kills, generator))

@@ -182,7 +182,7 @@ def _report_writer(folder: Path, jobs: int) -> Iterator[Callable[["Study"], "Wri
         return write_report(study, folder, jobs)
 
     standby = None
-    if jobs > 1 and start_method() == "fork" and "matplotlib" not in sys.modules:
+    if jobs > 1 and start_method() == "fork" and "runner.report.write" not in sys.modules:
         for module in ("pandas", "scipy.linalg", "scipy.sparse", "scipy.special"):  # Both processes need these.
             import_module(module)
         fonts.folder()  # made here, as a forked process never clears up
