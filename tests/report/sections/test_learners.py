@@ -152,6 +152,7 @@ def claimed(report):
     return [set(re.findall(r"L\d", match[1])) if match else set() for match in found]
 
 
+@pytest.mark.slow
 @settings(max_examples=25, deadline=None)
 @given(
     st.integers(0, 10**6), st.integers(2, 6), st.integers(2, 25), st.sampled_from(["higher", "lower"]), st.booleans()
