@@ -48,9 +48,9 @@ class PARTModel(Model):
         return Output(out)
 
     def describe(self) -> str:
-        rules, header = self.rules, self.header
+        rules, header, binary = self.rules, self.header, self.learner.binary_splits
         tests = [
-            f"{header.names[attribute]} {outcome_text(header.values[attribute], threshold, branch)}"
+            f"{header.names[attribute]} {outcome_text(header.values[attribute], threshold, branch, binary)}"
             for attribute, threshold, branch in zip(rules.attribute, rules.threshold, rules.branch, strict=True)
         ]
         texts = [

@@ -37,7 +37,8 @@ class C45Model(TreeModel):
         return conclusion_text(counts[node], counts[node if self.tree.size[node] > 0 else parent], self.header)
 
     def branch_text(self, node: int, branch: int) -> str:
-        return outcome_text(self.header.values[self.tree.attribute[node]], self.tree.threshold[node], branch)
+        values = self.header.values[self.tree.attribute[node]]
+        return outcome_text(values, self.tree.threshold[node], branch, self.learner.binary_splits)
 
     def describe(self) -> str:
         outline = self.outline(lambda node, parent: f": {self.leaf_text(node, parent)}")
@@ -122,10 +123,10 @@ def _sized(tree: Tree) -> Tree:
     return tree
 
 
-def outcome_text(values: tuple[str, ...], threshold: float, branch: int) -> str:
+def outcome_text(values: tuple[str, ...], threshold: float, branch: int, binary_splits: bool) -> str:
     """The outcome of a test on an attribute that has these values, or none if it is numeric."""
     if not values:
-        return f"{'>' if branch else '<='} {number_text(threshold)}"
+        return f"{'>' if branch else '<='} {java_double(float(threshold)) if binary_splits else number_text(threshold)}"
     return f"= {values[branch]}" if math.isnan(threshold) else f"{'!=' if branch else '='} {values[int(threshold)]}"
 
 
