@@ -11,7 +11,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 
@@ -67,6 +67,7 @@ def run_ours(scheme: str | Learner, dataset: Dataset, *, folds: int = 10, seed: 
     """Run our learner on the same folds as `run_weka`. The model is described only if ``text`` is true."""
     learner = read_line(scheme, Learner) if isinstance(scheme, str) else scheme
     table, predictions, seconds, description = to_table(dataset), [], 0.0, ""
+    table = replace(table, X=table.X + 0.0)  # Weka's file has 0 for -0, and a random tree's seed tells them apart
     for split in make_splits(table, seed=seed)[:folds]:
         train, test = table.take(split.train), table.take(split.test).without_classes()
         start = time.process_time()

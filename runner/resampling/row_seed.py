@@ -46,10 +46,16 @@ def _java_hash(text: str) -> int:
     >>> _java_hash("b,0.25")
     -1447199797
     """
-    units = np.frombuffer(text.encode("utf-16-le"), np.uint16)[::-1]
-    powers = np.full(len(units), 31, np.uint32)
+    units = np.frombuffer(text.encode("utf-16-le"), np.uint16)
+    return (int(units.dot(_powers_of_31(len(units)))) + 2**31) % 2**32 - 2**31  # wraps around, as in Java
+
+
+@lru_cache(maxsize=64)
+def _powers_of_31(count: int) -> np.ndarray:
+    """The highest first, modulo 2³²."""
+    powers = np.full(count, 31, np.uint32)
     powers[0] = 1
-    return int((units @ powers.cumprod(dtype=np.uint32)).view(np.int32))  # wraps around, as in Java
+    return powers.cumprod(dtype=np.uint32)[::-1].copy()
 
 
 @lru_cache(maxsize=4096)

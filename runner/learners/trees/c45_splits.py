@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from runner.kernels import inner
-from runner.learners.trees.growing import Scratch, count_by_rank
+from runner.learners.trees.growing import SCORE, SIZE, Scratch, add_up_bins, count_by_rank
 from runner.learners.trees.ranks import LN2, Data, x_log_x
 from runner.learners.trees.tree import EPSILON, LEAF
 
@@ -31,8 +31,6 @@ class Search(NamedTuple):
     """Attributes with more values are like identifiers: no other would reach a mean that held their gains."""
     known: np.ndarray
     """The class counts of the rows that have a value."""
-    side: np.ndarray
-    """Those of the rows in the first of two branches."""
     present: np.ndarray
     found: np.ndarray
     """For each attribute, the gain, gain ratio and threshold of its best test. The gain is -1 if it has none."""
@@ -46,7 +44,6 @@ def new_search(data: Data, n_classes: int, min_leaf: float, binary: bool, penali
         penalised=penalised,
         most_values=most_values if (data.cards < most_values).any() else math.inf,
         known=np.empty(n_classes),
-        side=np.empty(n_classes),
         present=np.empty(n_classes, np.uint32),
         found=np.empty((len(data.cards), 3)),
     )
@@ -78,9 +75,14 @@ def _split_in_many(
 
 
 @inner
+def _terms_of_two(size: float, known: float, terms: np.ndarray) -> float:
+    return x_log_x(size, terms, EPSILON) + x_log_x(known - size, terms, EPSILON)
+
+
+@inner
 def _split_in_two(
     keys: np.ndarray,
-    bins: np.ndarray,
+    scratch: Scratch,
     values: np.ndarray,
     numeric: bool,
     n_known: int,
@@ -92,34 +94,31 @@ def _split_in_two(
     terms: np.ndarray,
 ) -> tuple[float, float, float]:
     """The same for the first cut of highest gain, or value of highest gain ratio; and then its threshold."""
-    side, min_side = search.side, 0.1 * known / len(search.side)
+    min_side = 0.1 * known / len(search.known)
     if not numeric or min_side < search.min_leaf + EPSILON:
         min_side = search.min_leaf
     elif min_side > 25:
         min_side = 25.0
-    for label in present:
-        side[label] = 0.0
-    best = n_tests = 0
-    best_saved, best_terms, best_ratio = 0.0, 0.0, -1.0
-    for i in range(len(keys)):
-        key, size = keys[i], 0.0
-        for label in present:
-            side[label] = count = (side[label] if numeric else 0.0) + bins[key, label]
-            size, bins[key, label] = size + count, 0.0
-        if not min_side - EPSILON < size < known - min_side + EPSILON:
-            continue
-        if numeric and (i + 1 == len(keys) or values[key] + MIN_GAP >= values[keys[i + 1]]):
-            continue
-        n_tests += 1
-        branch_terms = x_log_x(size, terms, EPSILON) + x_log_x(known - size, terms, EPSILON)
-        saved = unsplit - branch_terms
-        for label in present:
-            saved += x_log_x(side[label], terms, EPSILON) + x_log_x(search.known[label] - side[label], terms, EPSILON)
-        ratio = 0.0 if numeric else _gain_ratio(saved, total, known, branch_terms, terms)
-        if saved - best_saved > _LEAST_GAIN * total if numeric else ratio - best_ratio > EPSILON:
-            best, best_saved, best_terms, best_ratio = i, saved if saved > 0 else 0.0, branch_terms, ratio
-    if not n_tests or not numeric:
-        return (best_saved, best_terms, values[keys[best]]) if n_tests else (-1.0, 0.0, 0.0)
+    add_up_bins(len(keys), scratch, search.known, present, terms, EPSILON, numeric)
+    sizes, scores = scratch.sums[SIZE], scratch.sums[SCORE]
+    best, n_tests, best_saved, best_ratio = 0, 0, 0.0, -1.0
+    for i in range(len(keys) - numeric):
+        if min_side - EPSILON < sizes[i] < known - min_side + EPSILON:
+            saved = unsplit + scores[i]
+            if not numeric:
+                ratio = _gain_ratio(saved, total, known, _terms_of_two(sizes[i], known, terms), terms)
+                n_tests += 1
+                if ratio - best_ratio > EPSILON:
+                    best, best_saved, best_ratio = i, saved if saved > 0 else 0.0, ratio
+            elif values[keys[i]] + MIN_GAP < values[keys[i + 1]]:
+                n_tests += 1
+                if saved - best_saved > _LEAST_GAIN * total:
+                    best, best_saved = i, saved
+    if not n_tests:
+        return -1.0, 0.0, 0.0
+    best_terms = _terms_of_two(sizes[best], known, terms)
+    if not numeric:
+        return best_saved, best_terms, values[keys[best]]
 
     best_saved -= math.log(n_tests) if search.penalised else 0.0
     if best_saved < _LEAST_GAIN * total or n_known < 2 * min_side - EPSILON:
@@ -164,7 +163,9 @@ def choose_test(data: Data, scratch: Scratch, n_rows: int, counts: np.ndarray, s
         if card and not search.binary:
             test = _split_in_many(keys, bins, unsplit, search.min_leaf, present, terms)
         else:
-            test = _split_in_two(keys, bins, values, card == 0, n_known, total, known, unsplit, search, present, terms)
+            test = _split_in_two(
+                keys, scratch, values, card == 0, n_known, total, known, unsplit, search, present, terms
+            )
         saved, branch_terms, found[attribute, _THRESHOLD] = test
         found[attribute, _GAIN] = -1.0
         if saved >= 0:

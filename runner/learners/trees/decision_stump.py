@@ -9,7 +9,17 @@ from runner.datasets.table import Table
 from runner.filters.weka_sort import weka_sort
 from runner.kernels import kernel
 from runner.learners.base import BOTH_TASKS, VALUES_ONLY, Graph, Learner, Model, Output
-from runner.learners.trees.gain_splits import ABOVE, BELOW, MISSING, TOTAL, best_cut, clear, has_exact_sums, impurity
+from runner.learners.trees.gain_splits import (
+    ABOVE,
+    BELOW,
+    MISSING,
+    TOTAL,
+    best_cut_of_bins,
+    best_cut_of_rows,
+    clear,
+    has_exact_sums,
+    impurity,
+)
 from runner.learners.trees.growing import Scratch, add_row, count_by_rank, new_scratch
 from runner.learners.trees.ranks import Data, training_data, with_class
 from runner.learners.trees.tree import EPSILON, LEAF, SUM, WEIGHT
@@ -146,17 +156,20 @@ def _best_test(
         elif binned:
             n_keys = count_by_rank(data, attribute, n_rows, scratch)
             for j in present:
-                moving[MISSING, j], moving[ABOVE, j] = bins[missing, j], best[TOTAL, j] - bins[missing, j]
+                moving[MISSING, j], table[TOTAL, j] = bins[missing, j], best[TOTAL, j] - bins[missing, j]
         else:
             for i in range(n_rows):
                 row, keys[i] = orders[attribute, i], ranks[order[i]]
-                add_row(moving, MISSING if ranks[row] == missing else ABOVE, scratch, row, 1.0)
+                add_row(moving, MISSING if ranks[row] == missing else TOTAL, scratch, row, 1.0)
         for j in present:
             table[MISSING, j], bins[missing, j] = moving[MISSING, j], 0.0
         if not card:
             while n_keys and keys[n_keys - 1] == missing:
                 n_keys -= 1
-            position = best_cut(keys[:n_keys], order, binned, data, scratch, present, True, moving, table)
+            if binned:
+                position = best_cut_of_bins(n_keys, data, scratch, present, MISSING + 1, table)
+            else:
+                position = best_cut_of_rows(n_keys, order, data, scratch, present, MISSING + 1, moving, table)
             if position < 0:
                 continue
             low, high = values[keys[position]], values[keys[position + 1]]

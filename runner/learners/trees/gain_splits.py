@@ -8,7 +8,7 @@ import numpy as np
 
 from runner.datasets.table import Table
 from runner.kernels import inner
-from runner.learners.trees.growing import Scratch
+from runner.learners.trees.growing import SCORE, Scratch, add_up_bins
 from runner.learners.trees.ranks import LN2, Data, x_log_x
 from runner.learners.trees.tree import EPSILON, SQUARES, SUM, WEIGHT
 
@@ -61,59 +61,79 @@ def impurity(table: np.ndarray, first: int, end: int, data: Data, present: np.nd
 
 
 @inner
-def best_cut(
-    keys: np.ndarray,
+def best_cut_of_bins(
+    n_keys: int, data: Data, scratch: Scratch, present: np.ndarray, end: int, table: np.ndarray
+) -> int:
+    """The position of the last key below the first best cut, or -1. Its branches are left in the table.
+
+    The table starts with the rows that have a value in `TOTAL`, and its branches stop before the line ``end``: only a
+    stump has `MISSING` as a branch.
+    """
+    add_up_bins(n_keys, scratch, table[TOTAL], present, data.terms, 0.0, True)
+    if n_keys < 2:
+        return -1
+    sums, scores, highest = scratch.sums, scratch.sums[SCORE], -np.inf
+    for i in range(0 if len(data.labels) else n_keys - 1):
+        size, rest, total = sums[WEIGHT, i], table[TOTAL, WEIGHT] - sums[WEIGHT, i], table[TOTAL, SUM] - sums[SUM, i]
+        scores[i] = sums[SUM, i] * sums[SUM, i] / (size if size else 1.0) + total * total / (rest if rest else 1.0)
+    for i in range(n_keys - 1):
+        highest = scores[i] if scores[i] > highest else highest
+    # The scores are rounded otherwise than in Weka, so those near the highest are worked out again.
+    noise = 1e-12 * (100 * size_of(table, TOTAL, data, present) if len(data.labels) else table[TOTAL, SQUARES])
+    before, position, best_gain = impurity(table, TOTAL, BELOW, data, present) if end == MISSING else 0.0, -1, -np.inf
+    for i in range(n_keys - 1):
+        if scores[i] >= highest - noise:
+            for j in present:
+                table[BELOW, j], table[ABOVE, j] = sums[j, i], table[TOTAL, j] - sums[j, i]
+            gain = before - impurity(table, BELOW, end, data, present)
+            if gain > best_gain:
+                position, best_gain = i, gain
+    for j in present:
+        table[BELOW, j], table[ABOVE, j] = sums[j, position], table[TOTAL, j] - sums[j, position]
+    return position
+
+
+@inner
+def best_cut_of_rows(
+    n_rows: int,
     order: np.ndarray,
-    binned: bool,
     data: Data,
     scratch: Scratch,
     present: np.ndarray,
-    for_stump: bool,
+    end: int,
     moving: np.ndarray,
     best: np.ndarray,
 ) -> int:
-    """The position of the last key below the first best cut, or -1. Its table is written to ``best``.
-
-    The keys are the rising ranks of the rows ``order`` or, if ``binned``, of bins, which are emptied. ``moving`` starts
-    with all these in `ABOVE`. A stump counts `MISSING` as a third branch.
-    """
-    before = 0.0 if for_stump else impurity(moving, ABOVE, ABOVE + 1, data, present)
-    bins, labels, weights, n_keys = scratch.bins, scratch.labels, scratch.weights, len(keys)
+    """The same for the rows ``order``, whose ranks are the keys. It starts in ``moving``, and ends in ``best``."""
+    for j in present:
+        moving[BELOW, j], moving[ABOVE, j] = 0.0, moving[TOTAL, j]
+    before = impurity(moving, TOTAL, BELOW, data, present) if end == MISSING else 0.0
+    keys, labels, weights = scratch.keys, scratch.labels, scratch.weights
     position, best_gain, alone = -1, -np.inf, True
-    for i in range(n_keys - 1):
-        if binned:
-            for j in present:
-                count, bins[keys[i], j] = bins[keys[i], j], 0.0
-                moving[BELOW, j] += count
-                moving[ABOVE, j] -= count
+    for i in range(n_rows - 1):
+        row, following = order[i], order[i + 1]
+        weight, is_cut, inside_run = weights[row], keys[i] < keys[i + 1], False
+        if len(labels):
+            moving[BELOW, labels[row]] += weight
+            moving[ABOVE, labels[row]] -= weight
+            # The best cut never parts two rows of one class, if each is alone at its value (Fayyad and Irani, 1992).
+            inside_run = alone & (labels[row] == labels[following]) & (position >= 0)
+            if inside_run:
+                inside_run = weights[following] > EPSILON and (i + 2 == n_rows or keys[i + 1] < keys[i + 2])
         else:
-            row, following = order[i], order[i + 1]
-            weight, is_cut, inside_run = weights[row], keys[i] < keys[i + 1], False
-            if len(labels):
-                moving[BELOW, labels[row]] += weight
-                moving[ABOVE, labels[row]] -= weight
-                # The best cut never parts two rows of one class, each alone at its value (Fayyad and Irani, 1992).
-                inside_run = alone & (labels[row] == labels[following]) & (position >= 0)
-                if inside_run:
-                    inside_run = weights[following] > EPSILON and (i + 2 == n_keys or keys[i + 1] < keys[i + 2])
-            else:
-                y = scratch.targets[row]
-                square = y * y * weight if for_stump else y * (y * weight)
-                moving[BELOW, WEIGHT] += weight
-                moving[BELOW, SUM] += y * weight
-                moving[BELOW, SQUARES] += square
-                moving[ABOVE, WEIGHT] -= weight
-                moving[ABOVE, SUM] -= y * weight
-                moving[ABOVE, SQUARES] -= square
-            alone = is_cut
-            if inside_run or not is_cut:
-                continue
-        gain = before - impurity(moving, BELOW, MISSING + 1 if for_stump else MISSING, data, present)
-        if gain > best_gain:
-            position, best_gain = i, gain
-            for j in present:
-                best[BELOW, j], best[ABOVE, j] = moving[BELOW, j], moving[ABOVE, j]
-    if binned and n_keys:
-        for j in present:
-            bins[keys[n_keys - 1], j] = 0.0
+            y = scratch.targets[row]
+            square = y * (y * weight) if end == MISSING else y * y * weight
+            moving[BELOW, WEIGHT] += weight
+            moving[BELOW, SUM] += y * weight
+            moving[BELOW, SQUARES] += square
+            moving[ABOVE, WEIGHT] -= weight
+            moving[ABOVE, SUM] -= y * weight
+            moving[ABOVE, SQUARES] -= square
+        alone = is_cut
+        if is_cut and not inside_run:
+            gain = before - impurity(moving, BELOW, end, data, present)
+            if gain > best_gain:
+                position, best_gain = i, gain
+                for j in present:
+                    best[BELOW, j], best[ABOVE, j] = moving[BELOW, j], moving[ABOVE, j]
     return position

@@ -7,7 +7,16 @@ import numpy as np
 
 from runner.filters.weka_sort import weka_sort
 from runner.kernels import inner, kernel
-from runner.learners.trees.gain_splits import ABOVE, BELOW, MISSING, TOTAL, best_cut, clear, impurity, size_of
+from runner.learners.trees.gain_splits import (
+    BELOW,
+    MISSING,
+    TOTAL,
+    best_cut_of_bins,
+    best_cut_of_rows,
+    clear,
+    impurity,
+    size_of,
+)
 from runner.learners.trees.growing import NoRoom, Scratch, Store, add_row, count_by_rank, deal, load, push_children
 from runner.learners.trees.ranks import Data, sort_distinct
 from runner.learners.trees.tree import EPSILON, LEAF, SQUARES, SUM, WEIGHT, Tree
@@ -44,6 +53,10 @@ class Search(NamedTuple):
     present: np.ndarray
     attributes: np.ndarray
     depths: np.ndarray
+    path: np.ndarray
+    """By depth, the attributes that are tested above the node at hand."""
+    last_depths: np.ndarray
+    """For each attribute, the depth of its latest test."""
     gains: np.ndarray
     """For each attribute: the nodes that test it, the sum of their gains, and the impurity that they remove."""
 
@@ -57,6 +70,8 @@ def new_search(data: Data, tree: Tree) -> Search:
         present=np.empty(width, np.uint32),
         attributes=np.empty(len(data.cards), np.int64),
         depths=np.empty(n_nodes, np.int64),
+        path=np.empty(n_nodes, np.int64),
+        last_depths=np.zeros(len(data.cards), np.int64),
         gains=np.zeros((len(data.cards), 3)),
     )
 
@@ -107,20 +122,18 @@ def _try_attribute(
             for j in present:
                 table[TOTAL, j] += table[line, j]
     else:
-        clear(moving, MISSING, present)
         if rules.exact_sums:
-            n_keys = count_by_rank(data, attribute, n_rows, scratch)
             for j in present:
-                moving[ABOVE, j] = counts[node, j]
+                table[TOTAL, j] = counts[node, j]
+            n_keys = count_by_rank(data, attribute, n_rows, scratch)
+            position = best_cut_of_bins(n_keys, data, scratch, present, MISSING, table)
         else:
-            n_keys = first_missing = _sort_rows(attribute, n_rows, data, rules.places, scratch)
-            for position in range(n_keys):
-                add_row(moving, ABOVE, scratch, order[position], 1.0)
-        for j in present:
-            table[TOTAL, j] = moving[ABOVE, j]
-        position = best_cut(
-            scratch.keys[:n_keys], order, rules.exact_sums, data, scratch, present, False, moving, table
-        )
+            first_missing = _sort_rows(attribute, n_rows, data, rules.places, scratch)
+            for position in range(first_missing):
+                add_row(table, TOTAL, scratch, order[position], 1.0)
+            for j in present:
+                moving[TOTAL, j] = table[TOTAL, j]
+            position = best_cut_of_rows(first_missing, order, data, scratch, present, MISSING, moving, table)
         if position < 0:
             return 0.0, threshold
         low, high = values[scratch.keys[position]], values[scratch.keys[position + 1]]
@@ -143,6 +156,12 @@ def _try_attribute(
             for line in range(BELOW, end):
                 table[TOTAL, j] += table[line, j]
     return impurity(table, TOTAL, BELOW, data, present) - impurity(table, BELOW, end, data, present), threshold
+
+
+@inner
+def _is_tested_above(attribute: int, node: int, search: Search) -> bool:
+    depth = search.last_depths[attribute]
+    return depth < search.depths[node] and search.path[depth] == attribute
 
 
 @inner
@@ -193,6 +212,8 @@ def grow(
                 position = next_int(random, last + 1)
                 attribute = search.attributes[position]
                 search.attributes[position], search.attributes[last] = search.attributes[last], attribute
+            if rules.exact_sums and data.cards[attribute] and _is_tested_above(attribute, node, search):
+                continue
             gain, threshold = _try_attribute(attribute, node, n_rows, data, rules, counts, scratch, search, present)
             for i in range(n_rows if len(rules.places) else 0):
                 scratch.order[i] = i
@@ -228,6 +249,7 @@ def grow(
         tree.first_child[node], tree.n_children[node] = n_nodes, n_children
         deal(data, n_rows, scratch, tree, node, store, store.start[node], False)
         n_nodes, top = n_nodes + n_children, push_children(tree, node, store.stack, top)
+        search.path[search.depths[node]], search.last_depths[best] = best, search.depths[node]
         search.gains[best, 0] += 1
         search.gains[best, 1] += best_gain
         search.gains[best, 2] += best_gain * size if nominal else best_gain

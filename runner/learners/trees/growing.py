@@ -10,9 +10,11 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from runner.kernels import inner
-from runner.learners.trees.ranks import Data, sort_distinct
+from runner.learners.trees.ranks import Data, sort_distinct, x_log_x
 from runner.learners.trees.tree import EPSILON, SQUARES, SUM, WEIGHT, Tree, branch_of, empty_tree
 
+SIZE, SCORE = -2, -1
+"""The last lines of `Scratch.sums`."""
 _Result = TypeVar("_Result")
 
 
@@ -42,6 +44,8 @@ class Scratch(NamedTuple):
     seen: np.ndarray
     bits: np.ndarray
     spare: np.ndarray
+    sums: np.ndarray
+    """For `add_up_bins`."""
 
 
 class NoRoom(Exception):
@@ -62,6 +66,7 @@ def new_scratch(data: Data, width: int) -> Scratch:
         seen=np.zeros(n_ranks, np.uint32),
         bits=np.zeros((2, n_ranks // 64 + 1), np.uint64),
         spare=np.empty(64, np.uint32),
+        sums=np.empty((width + 2, n_ranks)),
     )
 
 
@@ -129,6 +134,37 @@ def count_by_rank(data: Data, attribute: int, n_rows: int, scratch: Scratch) -> 
         seen[keys[i]] = 0
     sort_distinct(keys, n_keys, scratch.bits, scratch.spare)
     return n_keys
+
+
+@inner
+def add_up_bins(
+    n_keys: int,
+    scratch: Scratch,
+    totals: np.ndarray,
+    present: np.ndarray,
+    terms: np.ndarray,
+    least: float,
+    running: bool,
+) -> None:
+    """Empty the bins into ``sums``: for each key, the counts up to it or, unless ``running``, its own.
+
+    For a nominal class, `SIZE` gets their total, and `SCORE` minus the entropy, times the size, that is left when they
+    are set against the rest of ``totals``.
+    """
+    keys, bins, sizes, scores, whole = scratch.keys, scratch.bins, scratch.sums[SIZE], scratch.sums[SCORE], 0.0
+    for i in range(n_keys):
+        sizes[i] = scores[i] = 0.0
+    for j in present:
+        sums, count, total = scratch.sums[j], 0.0, totals[j]
+        whole += total
+        for i in range(n_keys):
+            sums[i] = count = bins[keys[i], j] + (count if running else 0.0)
+            bins[keys[i], j] = 0.0
+            if len(scratch.labels):
+                sizes[i] += count
+                scores[i] += x_log_x(count, terms, least) + x_log_x(total - count, terms, least)
+    for i in range(n_keys if len(scratch.labels) else 0):
+        scores[i] -= x_log_x(sizes[i], terms, least) + x_log_x(whole - sizes[i], terms, least)
 
 
 @inner
