@@ -42,9 +42,7 @@ def main(repeats: list[int]) -> bool:
         file, out = Path(name, "study.toml"), Path(name, "out")
         write_data(Path(name, "letters.csv"))
         for n in repeats:
-            file.write_text(
-                f'datasets = ["letters.csv"]\nvalidation = {{ repeats = {n} }}\nlearners = [{{ kind = "naive_bayes" }}]\n'
-            )
+            file.write_text(f'datasets = ["letters.csv"]\nvalidation.repeats = {n}\n[[learners]]\nkind = "naive_bayes"')
             found = [measure("run", file, "--out", out, "--jobs", "1", "--quiet"), measure("report", out)]
             print(f"| {n} | " + " | ".join(f"{peak:.0f} | {seconds:.1f}" for peak, seconds in found) + " |", flush=True)
             peaks += [peak for peak, _ in found]

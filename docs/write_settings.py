@@ -13,8 +13,8 @@ from runner.schemes.registry import KINDS, scheme_class
 PAGE = Path(__file__).with_name("settings.md")
 OPENING = """# Settings
 
-Every kind with its settings, their defaults, and their options in a Weka line. [Learners](learners.md) helps you choose,
-and shows how to nest them. `docs/write_settings.py` writes this page from the code.
+Every kind with its settings, their defaults, and their options in a Weka line. [Learners](learners.md) helps you
+choose, and shows how to nest them. `docs/write_settings.py` writes this page from the code.
 """
 
 

@@ -177,7 +177,7 @@ class Cells:
         """
         if (undefined[scored] != undefined[scored][:1]).any():
             return True
-        n_classes = np.count_nonzero(self.study.datasets[row].class_counts)
+        n_classes = int(np.count_nonzero(self.study.datasets[row].class_counts))
         found = (self.all_fits[position].predictions for position in self.splits[self.datasets[row]][undefined])
         return n_classes > 1 and any(each and len(np.unique(each.actual)) == n_classes for each in found)
 

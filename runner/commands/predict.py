@@ -69,9 +69,7 @@ def run(args: Namespace) -> int:
     if output.probabilities is not None:
         lines.append(f"The probabilities are those of {json.dumps(model.header.classes, ensure_ascii=False)}.")
     if args.explain:
-        lines.append(
-            "An explanation gives the largest terms in the log odds of the prediction against the runner-up."
-        )
+        lines.append("An explanation gives the largest terms in the log odds of the prediction against the runner-up.")
     lines += [f"Predictions: {args.out}"] if args.out else []
     print(*lines, sep="\n", file=sys.stdout if args.out else sys.stderr)
     return 0
@@ -122,7 +120,8 @@ def _scores(model: "Model", rows: "Table", output: "Output") -> str:
     from runner.words import count
 
     known, header = np.flatnonzero(rows.labelled), model.header
-    predictions = as_predictions(output.take(known), model.training and model.training.mean, rows.take(known))
+    mean = model.training.mean if model.training else None
+    predictions = as_predictions(output.take(known), mean, rows.take(known))
     lines = []
     for metric in metrics.of_task(header.task):
         if not np.isnan(value := metrics.score(metric.name, predictions, rows.n_classes, header.positive)):

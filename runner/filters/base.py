@@ -69,7 +69,8 @@ class RangeFilter(Filter):
 
     def listed(self, header: Header) -> list[int]:
         """The positions in ``header.columns`` that ``attributes`` lists, in its order."""
-        n_columns, positions = len(header.columns), []
+        n_columns = len(header.columns)
+        positions: list[int] = []
         for part in filter(None, self.attributes.lower().split(",")):
             ends = [int(end) for end in part.replace("first", "1").replace("last", str(n_columns)).split("-")]
             if min(ends) > n_columns:

@@ -24,9 +24,9 @@ def cells_of(X: Any) -> Cells:
         X = X if X.has_sorted_indices else X.sorted_indices()
         parts = X.indptr, X.indices, X.data
     return Cells(
-        starts=np.require(parts[0], np.int64, "CW"),
-        columns=np.require(parts[1], np.int32, "CW"),
-        values=np.require(parts[2], np.float64, "CW"),
+        starts=np.require(parts[0], np.int64, ["C", "W"]),
+        columns=np.require(parts[1], np.int32, ["C", "W"]),
+        values=np.require(parts[2], np.float64, ["C", "W"]),
     )
 
 

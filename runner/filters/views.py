@@ -254,7 +254,7 @@ def fit_numbers(X: Any, cards: np.ndarray, weights: np.ndarray, *, scale: bool) 
         X, weights = X[weights > 0], weights[weights > 0]
     offsets, sums = np.cumsum(cards) - cards, np.zeros((4, len(cards)))
     summary, counts = np.zeros((3, len(cards))), np.zeros(cards.sum())
-    _summarise(cells_of(X), np.require(weights, requirements="CW"), cards, offsets, sums, counts, summary)
+    _summarise(cells_of(X), np.require(weights, requirements=["C", "W"]), cards, offsets, sums, counts, summary)
     fill, lowest, highest = summary
 
     sources = np.repeat(np.arange(len(cards)), _widths(cards))

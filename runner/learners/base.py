@@ -50,7 +50,7 @@ class Output(NamedTuple):
 
     def take(self, rows: np.ndarray) -> "Output":
         """What it says about some of its rows."""
-        probabilities, scores, values = (None if array is None else array[rows] for array in self[:3])  # type: ignore[index]
+        probabilities, scores, values = (None if array is None else array[rows] for array in self[:3])
         return Output(probabilities, scores, values)
 
 

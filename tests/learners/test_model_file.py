@@ -85,7 +85,7 @@ def test_opening_a_file_runs_no_code_without_trust(saved, tmp_path):
 
 
 def test_a_model_of_ones_own_class_opens_with_trust_and_without_its_file(lab):
-    code = "class Mine:\n    def fit(self, X, y): self.first = y[0]\n    def predict(self, X): return [self.first] * len(X)"
+    code = "class Mine:\n    def fit(self, X, y): self.y = y[0]\n    def predict(self, X): return [self.y] * len(X)"
     lab.write("mine.py", code)
     lab.study('datasets = ["builtin:iris"]\n[[learners]]\nestimator = "mine.py:Mine"')
     lab.cli("train", lab.file, "--out", "m.model")

@@ -114,7 +114,17 @@ def test_what_we_do_not_implement_is_refused_by_name(line, named):
 
 def test_schemes_that_we_lack_are_still_told_apart():
     meta = "weka.classifiers.meta.Bagging -P 100 -W weka.classifiers.trees.J48 -- -M"
-    lines = ["J48", "J48 -B", "J48 -R", "J48 -R -N 5", "J48 -Z", "BayesNet", "BayesNet -Q TAN", f"{meta} 2", f"{meta} 3"]
+    lines = [
+        "J48",
+        "J48 -B",
+        "J48 -R",
+        "J48 -R -N 5",
+        "J48 -Z",
+        "BayesNet",
+        "BayesNet -Q TAN",
+        f"{meta} 2",
+        f"{meta} 3",
+    ]
     assert len(set(map(normalise, lines))) == len(lines)
     assert normalise(f"{meta} 2") == normalise("Bagging -W trees.J48 -P 100.0 -- -M 2")
 

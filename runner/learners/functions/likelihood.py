@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csr_array
 
 from runner.kernels import kernel
 from runner.learners.functions.bfgs import minimise
@@ -55,7 +55,7 @@ class _Standardised:
         filled = (X != 0).sum(axis=0)
         is_full = (filled > n_rows / 10) | (n_rows * self.width <= _SMALL)
         full, thin = np.flatnonzero(is_full), np.flatnonzero(~is_full & (filled > 0))
-        dense = X[:, full].toarray() if issparse(X) else X[:, full]
+        dense = X[:, full] if isinstance(X, np.ndarray) else X[:, full].toarray()
         varies = (dense != dense[0]).any(axis=0)
         dense, total = np.asfortranarray(dense[:, varies]), weights.sum()
         self.sparse = csr_array(X[:, thin]) if len(thin) else None

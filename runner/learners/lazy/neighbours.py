@@ -172,7 +172,7 @@ def _select(
             for other in others:
                 if squares[other] - products[other] - products[other] > bar:
                     continue
-                distance = _squared_distance(train, np.int64(other), test, row, numeric, zeros)
+                distance = _squared_distance(train, np.int64(other), test, row, numeric, zeros)  # type: ignore[arg-type]
                 if distance <= limit:
                     place = count
                     while place > start and nearest[place - 1] > distance:

@@ -22,6 +22,9 @@ from runner.schemes.declaration import option
 Rule = Literal["average", "product", "majority", "minimum", "maximum", "median"]
 
 
+_COMBINE: dict[str, np.ufunc] = {"product": np.multiply, "minimum": np.minimum, "maximum": np.maximum}
+
+
 @dataclass
 class CombinedModel(EnsembleModel):
     rule: Rule
@@ -38,7 +41,7 @@ class CombinedModel(EnsembleModel):
                 votes = (answers == answers.max(axis=2, keepdims=True)).sum(axis=0)
                 tied = (votes == votes.max(axis=1, keepdims=True)).sum(axis=1) > 1
                 return Output(np.eye(rows.n_classes)[np.where(tied[:, None], summed, votes).argmax(axis=1)])
-        combined = {"product": answers.prod, "minimum": answers.min, "maximum": answers.max}[self.rule](axis=0)
+        combined = _COMBINE[self.rule].reduce(answers)
         if rows.n_classes:  # Where every class has been ruled out by some member, Weka leaves the row unclassified.
             combined = np.where(combined.any(axis=1, keepdims=True), combined, summed)
         return as_output(combined, rows)
@@ -79,7 +82,7 @@ class Bagging(MetaLearner):
             raise InputError(f"bag_percent = {self.bag_percent} of {len(table)} training rows is less than one row")
         members, seeds = [], JavaRandom(self.random_state)
         for number in range(self.n_members):
-            rows, copies = bootstrap.draw(bag_size, JavaRandom(self.random_state + number)), np.ones(bag_size)
+            rows, copies = bootstrap.draw(bag_size, JavaRandom(self.random_state + number)), np.ones(bag_size, np.int64)
             if self.copies_as_weights:
                 rows, copies = np.unique(rows, return_counts=True)
             bag = table.take(rows).with_weights(copies.astype(np.float64))

@@ -31,7 +31,7 @@ class FilteredModel(HoldingModel):
         return rows
 
     def describe(self) -> str:
-        return "\n\n".join(part.describe() for part in [*self.mappings, self.inner])
+        return "\n\n".join([*(mapping.describe() for mapping in self.mappings), self.inner.describe()])
 
     def details(self) -> dict[str, Any]:
         return self.inner.details_without_positions() | {"attributes": len(self.inner.header.predictors)}

@@ -189,7 +189,7 @@ def _better(
         rate = (positive + 1) / (total + 1)
         gain = positive * (math.log(rate) / math.log(2.0) - math.log(old_rate) / math.log(2.0))
         if gain > best[0]:
-            return gain, positive, rate, np.int64(test), value
+            return gain, positive, rate, np.int64(test), value  # type: ignore[return-value]
     return best
 
 

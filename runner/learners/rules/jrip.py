@@ -88,7 +88,8 @@ class JRip(Learner):
         n_values = np.array([len(own) for own in values], np.int64)
 
         rules: list[Rule] = []
-        targets, rows = [], np.arange(len(table))
+        targets: list[int] = []
+        rows = np.arange(len(table))
         for rank, label in enumerate(labels[:-1].tolist()):
             positives = weights * (ranks == rank)
             if positives[rows].any():

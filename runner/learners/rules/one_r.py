@@ -72,7 +72,7 @@ class OneR(Learner):
         _count(table.X, table.cards, starts, table.y, counts)
         majorities, n_right = counts.argmax(axis=1), np.add.reduceat(counts.max(axis=1), starts[:-1])
         buckets = {}
-        for j in np.flatnonzero(table.cards == 0):
+        for j in np.flatnonzero(table.cards == 0).tolist():
             values, rows = sort_known(table.X[:, j])
             limits, targets = np.empty(len(rows)), np.empty(len(rows), np.int64)
             n_buckets, right = _make_buckets(values, table.y[rows], table.n_classes, self.min_bucket, limits, targets)
@@ -80,7 +80,7 @@ class OneR(Learner):
             buckets[j] = limits[1:n_buckets].copy(), targets[:n_buckets].copy()
         if not n_right.any():
             sizes = np.bincount(table.y)
-            return OneRModel(-1, np.empty(0), sizes.argmax(keepdims=True), True, int(sizes.max()), len(table))
+            return OneRModel(-1, np.empty(0), np.array([sizes.argmax()]), True, int(sizes.max()), len(table))
         best = int(n_right.argmax())
         missing = starts[best + 1] - 1
         limits, targets = buckets.get(best, (np.empty(0), majorities[starts[best] : missing]))
@@ -138,4 +138,4 @@ def _add(counts: np.ndarray, label: int, majority: int) -> int:
     """Count one more row, and return the first most frequent class."""
     counts[label] += 1
     leads = counts[label] > counts[majority] or (counts[label] == counts[majority] and label < majority)
-    return np.int64(label) if leads else majority
+    return np.int64(label) if leads else majority  # type: ignore[return-value]

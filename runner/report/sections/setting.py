@@ -100,7 +100,7 @@ def _findings(report: ReportContext, cause: str, pairs: list[Pair], tested: list
         yield f"{capital(count(len(untested), 'difference'))} could not be tested: {untested[0].note}."
     efforts = []
     for effort in report.analysis.efforts.values():
-        changes = [change for pair in pairs if not np.isnan(change := total_change(effort, pair.a, pair.b))]
+        changes = [size for pair in pairs if not np.isnan(size := total_change(effort, pair.a, pair.b))]
         if changes:
             efforts.append(f"the total {effort.label} changes by {PERCENT.span(changes)}")
     if efforts:
