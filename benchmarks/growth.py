@@ -1,12 +1,13 @@
-"""How reading and the Bayesian learners grow with the data, in CPU seconds and peak memory.
+"""How reading and the learners grow with the data, in CPU seconds and peak memory.
 
-    python benchmarks/growth.py [rows | shapes | tan | hybrid]
+    python benchmarks/growth.py [rows | shapes | tan | hybrid | knn | lines [LINE ...]]
 
 ``rows`` reads an ARFF file of 20 attributes and fits MultiDN, at 100,000 and at 1,000,000 rows. ``shapes`` fits every
 Bayesian learner to 1,000 attributes, to attributes of 5,000 values, and to 100 classes. ``tan`` fits TAN to 250, 1,000
-and 4,000 attributes, and ``hybrid`` the hybrid MultiDN to 10,000 and 100,000 rows. Each measurement has a process of
-its own. The exit status is 1 if ten times the rows take over 13 times as long (the hybrid: 15), if four times the
-attributes take TAN over 20 times as long, or if anything takes 2 GB.
+and 4,000 attributes, and ``hybrid`` the hybrid MultiDN to 10,000 and 100,000 rows. ``knn`` runs one of ten folds of
+20,000 and 200,000 rows, and ``lines`` one of 10,000 and 100,000 rows for each Weka line, by default every learner's.
+The exit status is 1 if ``rows`` finds a ratio over 13, ``hybrid`` over 15 or ``tan`` over 20, or if a fit of the first
+four parts takes 2 GB.
 """
 
 import argparse
@@ -22,8 +23,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from weka_runs import default_lines, learnable, run_ours
 
 from runner import MultiDN, read_arff
+from runner.datasets.dataset import Attribute, Dataset
 from runner.learners.estimators import estimator_class
 
 MOST_RATIO = 13
@@ -160,10 +163,42 @@ def hybrid() -> bool:
     return steps("hybrid_multidn", [(10_000, 20), (100_000, 20)], most_ratio=15)
 
 
+def as_dataset(n_rows: int, numeric_class: bool = False) -> Dataset:
+    """20 attributes and three classes. A numeric class is the last numeric attribute, which the others bear on."""
+    frame = generate(n_rows, [0, 3] * 10, 3)
+    attributes = [
+        Attribute(name, "numeric")
+        if column.dtype == float
+        else Attribute(name, "nominal", tuple(column.cat.categories))
+        for name, column in frame.items()
+    ]
+    return Dataset("growth", attributes, frame, class_name="a18" if numeric_class else "class")
+
+
+def one_fold(line: str, dataset: Dataset) -> float:
+    """The least of up to three times, as short ones vary."""
+    times = [run_ours(line, dataset, folds=1).seconds]
+    while len(times) < 3 and sum(times) < 1:
+        times.append(run_ours(line, dataset, folds=1).seconds)
+    return min(times)
+
+
+def lines(chosen: list[str], sizes: tuple[int, int] = (10_000, 100_000)) -> bool:
+    print(f"| line | class | {sizes[0]:,} rows, s | {sizes[1]:,} rows, s | ratio |\n|---|---|--:|--:|--:|")
+    datasets = {name: [as_dataset(n, name == "numeric") for n in (300, *sizes)] for name in ("nominal", "numeric")}
+    for line in chosen or default_lines():
+        for name in learnable(line, {name: sized[0] for name, sized in datasets.items()}):
+            _, small, large = (one_fold(line, dataset) for dataset in datasets[name])  # the first loads the kernels
+            print(f"| `{line}` | {name} | {small:.3f} | {large:.3f} | {large / small:.1f} |", flush=True)
+    return True
+
+
 if __name__ == "__main__":
     parts = {"rows": rows, "shapes": shapes, "tan": tan, "hybrid": hybrid}
+    parts |= {"knn": lambda: lines(["lazy.IBk"], (20_000, 200_000)), "lines": lambda: lines(arguments.lines)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", nargs="?", choices=parts, help="by default, all")
-    chosen = parser.parse_args().part
-    met = [measure() for name, measure in parts.items() if chosen in (None, name)]
+    parser.add_argument("lines", nargs="*", metavar="LINE", help='such as "rules.JRip -O 1"')
+    arguments = parser.parse_args()
+    met = [measure() for name, measure in parts.items() if arguments.part in (None, name)]
     sys.exit(not all(met))
