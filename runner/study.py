@@ -56,6 +56,8 @@ class LearnerInfo:
     """This variant's value on each axis along which its entry varies, in the file's order."""
     plain: bool = True
     """False where steps or inner selection make it more than its kind and settings."""
+    named: bool = False
+    """True if the user gave its entry a name, which a report then keeps as it is."""
     scheme: str = ""
     """Weka's line, class name and options, where it was given as one."""
     source: str = ""

@@ -79,10 +79,11 @@ def to_dataset(table: Table, relation: str) -> Dataset:
     return dataset
 
 
-def table_notes(dataset: Dataset, table: Table, group: str | None = None) -> list[str]:
-    """Sentences on how a dataset was read and made into its table."""
+def table_notes(dataset: Dataset, table: Table, group: str | None = None, *, text_is_read: bool = False) -> list[str]:
+    """Sentences on how a dataset was read and made into its table. With ``text_is_read``, every learner reads text."""
     notes, columns = list(dataset.notes), table.header.columns
-    if strings := [column.name for column in columns if column.type == "string"]:
+    strings = [column.name for column in columns if column.type == "string"]
+    if strings and not text_is_read:
         notes.append(
             f"String attributes are left out: {quoted_listing(strings)}. Only a learner behind the filter "
             "StringToWordVector, or with a scikit-learn vectoriser as its first step, learns from their words."

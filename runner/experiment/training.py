@@ -34,7 +34,7 @@ def train_model(
     specs = sources.expand(file.experiment.datasets, file.folder)[0]
     spec = specs[_choose(file, "dataset", dataset_name, [spec.name or "" for spec in specs])]
     dataset = _load(file, spec)
-    table, summary = read_table(file, spec, dataset)
+    table, summary = read_table(file, spec, dataset, [learner])
     check_learner(file, dataset.name, info.name, learner, table)
 
     rows, test = np.flatnonzero(table.labelled), np.empty(0, np.int64)

@@ -84,6 +84,8 @@ def entry_label(learner: LearnerInfo) -> str:
     'Bagging (J48)'
     """
     entry = _WEKA_PACKAGE.sub("", learner.entry)
+    if learner.named:
+        return entry
     classes = {learner.title.partition(" (")[0], learner.scheme.partition(" ")[0].rpartition(".")[2]}
     start, _, options = entry.partition(" ")
     is_nested_line = start in classes and learner.title != start and re.search(r"(?:^| )-[WBF] ", options)

@@ -37,6 +37,7 @@ def expand_learners(file: ExperimentFile) -> list[NamedLearner]:
         taken.add(group)
         for variant in variants:
             info = describe_learner(variant.scheme, variant_name(name, variant.point), group, variant.point)
+            info.named = bool(entry.table.name)
             if info.name in learners:
                 raise file.error(entry.location, f'is a second learner called "{info.name}"; give it a name')
             learners[info.name] = NamedLearner(info, variant.scheme)

@@ -1,6 +1,6 @@
 """An experiment's datasets, read and split."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -72,21 +72,23 @@ def check_learner(file: ExperimentFile, dataset: str, name: str, learner: Learne
         raise file.error((), f'dataset "{dataset}", learner "{name}": {error}') from None
 
 
-def read_table(file: ExperimentFile, spec: DatasetSpec, dataset: Dataset) -> tuple[Table, DatasetInfo]:
+def read_table(
+    file: ExperimentFile, spec: DatasetSpec, dataset: Dataset, learners: Sequence[Learner]
+) -> tuple[Table, DatasetInfo]:
     """A dataset's table as an experiment's learners get it, and its summary."""
     with about(file, dataset.name):
         table = to_table(dataset, group=spec.group)
         table = replace(table, header=replace(table.header, positive=_positive(spec.positive, table.header)))
-        info = _summary(dataset, table, spec)
+        info = _summary(dataset, table, spec, learners)
         if file.experiment.preprocessing.fit_on == "dataset":
             table = _binned(table, info)
     info.digest = content_digest(table)
     return table, info
 
 
-def prepare_data(file: ExperimentFile, spec: DatasetSpec, dataset: Dataset) -> Data:
+def prepare_data(file: ExperimentFile, spec: DatasetSpec, dataset: Dataset, learners: Sequence[Learner] = ()) -> Data:
     validation, given = file.experiment.validation, dataset.given
-    table, info = read_table(file, spec, dataset)
+    table, info = read_table(file, spec, dataset, learners)
     with about(file, dataset.name):
         repeats = validation.repeats if given is None else 1
         splits = folds.SplitsByRepeat(partial(_make_repeat, table, given, validation), repeats)
@@ -128,8 +130,10 @@ def _positive(name: str | None, header: Header) -> int | None:
     return alike[0]
 
 
-def _summary(dataset: Dataset, table: Table, spec: DatasetSpec) -> DatasetInfo:
+def _summary(dataset: Dataset, table: Table, spec: DatasetSpec, learners: Sequence[Learner]) -> DatasetInfo:
     header = table.header
+    # Whether a scheme in Weka's jar reads text is not known until it runs.
+    text_is_read = all(learner.can_use("text") and learner.kind != "weka" for learner in learners)
     altered_by = [key for key in ("drop", "missing", "group") if getattr(spec, key)]
     if spec.class_ and header.target.name != dataset.attributes[-1].name:
         altered_by.append("class")
@@ -147,7 +151,7 @@ def _summary(dataset: Dataset, table: Table, spec: DatasetSpec) -> DatasetInfo:
         positive=None if header.positive is None else header.classes[header.positive],
         weighted=bool((table.weights != 1).any()),
         altered_by=altered_by,
-        notes=table_notes(dataset, table, spec.group),
+        notes=table_notes(dataset, table, spec.group, text_is_read=text_is_read),
         warnings=[
             *table_warnings(dataset, table, spec.group),
             *dataset_warnings(dataset, ignore=[spec.group] if spec.group else []),

@@ -80,7 +80,7 @@ def make_plan(
     for spec in specs:
         dataset = sources.load(spec, file.folder, experiment.limits)
         on_read(spec, dataset)
-        plan.data.append(prepare_data(file, spec, dataset))
+        plan.data.append(prepare_data(file, spec, dataset, [named.learner for named in learners]))
     study.datasets = [data.info for data in plan.data]
     _check_one_task(file, study)
     check_size(file, per_split * sum(len(data.splits) for data in plan.data))

@@ -51,7 +51,7 @@ def _blocks(report: ReportContext) -> list[Block]:
             "it is undefined everywhere" if headline.cells.complete else "no learner has all its fits on any dataset"
         )
         return [Paragraph(f"There is no {headline.label} to compare: {cause}.", lead="No result.")]
-    text = sentences(*_sizes(report, main), *_significance(report, main), *_set_apart(report, main))
+    text = sentences(*_sizes(report, main), *_significance(report, main), _place_of_baseline(report, main), *_set_apart(report, main))
     caveats = {each.caveat: None for each in report.study.learners if each.caveat not in ("", *main_caveats(report))}
     blocks: list[Block] = [Paragraph(text, lead=_verdict(report, main))]
     blocks += [*(Paragraph(caveat, "note") for caveat in caveats), _summary(report, main)]
@@ -121,6 +121,18 @@ def _sizes(report: ReportContext, main: Standings) -> Iterator[str]:
         )
     else:
         yield f"{own}, against {amount} for {rival}{f', the {scale.best} of the others' if others[1:] else ''}."
+
+
+def _has_other_baseline(report: ReportContext, main: Standings) -> bool:
+    """Whether the experiment names a baseline that is not the learner with which the others are compared here."""
+    return bool(report.study.options.baseline) and report.analysis.baseline != main.subject and len(main.order) > 2
+
+
+def _place_of_baseline(report: ReportContext, main: Standings) -> str:
+    if not _has_other_baseline(report, main) or report.analysis.baseline not in main.order:
+        return ""
+    place = main.order.index(report.analysis.baseline) + 1
+    return f"The baseline, {report.baseline}, is in place {place} of {len(main.order)}."
 
 
 def _significance(report: ReportContext, main: Standings) -> Iterator[str]:
@@ -222,6 +234,8 @@ def _summary(report: ReportContext, main: Standings) -> Table:
         key.append(meaning)
     columns += scores[1:]
     pairs, group = [main.pairs.get(name) for name in order], f"Against {report.labels[main.subject]}"
+    if _has_other_baseline(report, main):
+        key.append(f"The details compare each learner with the baseline, {report.baseline}.")
     columns.append(Column(RECORD, records := [record_cell(pair) for pair in pairs], group))
     columns.append(Column("p", [adjusted_p(report, pair) for pair in pairs], group))
     if any(records):
