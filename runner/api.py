@@ -197,7 +197,7 @@ def _report_writer(folder: Path, jobs: int) -> Iterator[Callable[["Study"], "Wri
 def _import_report() -> None:
     from runner.report.render.background import load_matplotlib
 
-    for module in ("runner.report.write", "runner.experiment.load", "statsmodels.stats.multitest"):
+    for module in ("runner.report.write", "runner.experiment.load"):
         import_module(module)
     load_matplotlib()
 

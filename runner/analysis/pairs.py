@@ -1,6 +1,5 @@
 """Tests of one learner against another, and the families of tests that are corrected together."""
 
-import gc
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
@@ -99,18 +98,14 @@ def plan_families(learners: list[LearnerInfo], baseline: str, subject: str | Non
 def holm(p_values: np.ndarray) -> np.ndarray:
     """Adjust p-values by Holm's method. A NaN is no test: it stays NaN and does not count.
 
+    statsmodels has this too, but importing it would add a tenth to a short run.
+
     >>> holm(np.array([0.01, 0.04, np.nan, 0.03])).round(2).tolist()
     [0.03, 0.06, nan, 0.06]
     """
-    adjusted, tested = np.array(p_values, dtype=float), ~np.isnan(p_values)
-    if tested.sum() > 1:
-        from statsmodels.stats.multitest import multipletests
-
-        gc.freeze()  # statsmodels collects garbage here, which on a whole study's objects takes 0.2 s each time
-        try:
-            adjusted[tested] = multipletests(adjusted[tested], method="holm")[1]
-        finally:
-            gc.unfreeze()
+    adjusted = np.array(p_values, dtype=float)
+    order = np.argsort(adjusted)[: np.count_nonzero(~np.isnan(adjusted))]
+    adjusted[order] = np.maximum.accumulate(adjusted[order] * np.arange(len(order), 0, -1)).clip(max=1)
     return adjusted
 
 

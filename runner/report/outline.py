@@ -24,7 +24,7 @@ _OF_PAPERS: list[SectionSpec] = [
     for spec in importlib.import_module(f"{paper.name}.report").SECTIONS
 ]
 """A paper joins by having a package in runner/papers whose report.py lists ``SECTIONS``. None is known here by name."""
-_LEADING = [spec for spec in _OF_PAPERS if spec.level != "detail"]
+_LEADING = [spec for spec in _OF_PAPERS if spec.level != "detail" and not spec.on_subgroups]
 
 SECTIONS = [
     setting.SECTION,

@@ -27,6 +27,8 @@ class SectionSpec:
     build: Callable[[ReportContext], Sequence[Block]]
     _: KW_ONLY
     applies: Callable[[ReportContext], bool] = lambda report: True
+    on_subgroups: bool = False
+    """Such a section comes after those on learners."""
     replaces: "SectionSpec | None" = None
     """A more general section that is left out where this one applies."""
 

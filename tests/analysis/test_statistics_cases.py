@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
+from statsmodels.stats.multitest import multipletests
 
 from runner.analysis.comparison import Analysis
 from runner.analysis.pairs import holm
@@ -136,6 +137,12 @@ def test_bars_in_the_diagram():
 
 def test_holm_keeps_the_running_maximum():
     assert holm(np.array([0.01, 0.04, nan, 0.03])) == approx([0.03, 0.06, nan, 0.06], nan_ok=True)
+
+
+@pytest.mark.parametrize("n", [1, 2, 7, 60])
+def test_holm_equals_statsmodels_also_with_ties_and_gaps(n):
+    p = (np.random.default_rng(n).random(n) ** 4).round(2)
+    assert holm(np.insert(p, 0, nan))[1:].tolist() == multipletests(p, method="holm")[1].tolist()
 
 
 def ten_folds(*counts):

@@ -26,7 +26,7 @@ def draw_critical_difference(
     row = LINE * max(label.count("\n") + 1 for label in labels.values())
     first_label = BAR * (max((level for _, _, level in bars), default=0) + 1) + row
     top, bottom = -44.0, first_label + row * (half - 0.5)
-    canvas.set_size_inches(2.8, (bottom - top) / 72)
+    canvas.set_size_inches(min(1.2 + 0.15 * k, 2.8), (bottom - top) / 72)
     axes = canvas.add_axes((0, 0, 1, 1))
     axes.set_axis_off()
     end = max(k, 1 + critical)
@@ -40,9 +40,9 @@ def draw_critical_difference(
     line([1, k], [0, 0])
     axes.vlines(range(1, k + 1), 0, -3, color=style.INK, linewidth=0.7)
     for tick in sorted({1, *range(step + (step == 2), k + 1, step)}):
-        axes.text(tick, -6, str(tick), ha="center", va="baseline", size=style.SMALL)
+        axes.text(tick, -6, str(tick), ha="center", va="baseline")
     line([1, 1, 1, 1 + critical, 1 + critical, 1 + critical], [-28, -22, -25, -25, -28, -22])
-    axes.text(1, -32, f"critical difference {critical:.2f}", va="baseline", size=style.SMALL)
+    axes.text(1, -32, f"critical difference {critical:.2f}", va="baseline")
 
     for position, name in enumerate(order):
         left = position < half

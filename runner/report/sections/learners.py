@@ -51,7 +51,9 @@ def _blocks(report: ReportContext) -> list[Block]:
             "it is undefined everywhere" if headline.cells.complete else "no learner has all its fits on any dataset"
         )
         return [Paragraph(f"There is no {headline.label} to compare: {cause}.", lead="No result.")]
-    text = sentences(*_sizes(report, main), *_significance(report, main), _place_of_baseline(report, main), *_set_apart(report, main))
+    text = sentences(
+        *_sizes(report, main), *_significance(report, main), _place_of_baseline(report, main), *_set_apart(report, main)
+    )
     caveats = {each.caveat: None for each in report.study.learners if each.caveat not in ("", *main_caveats(report))}
     blocks: list[Block] = [Paragraph(text, lead=_verdict(report, main))]
     blocks += [*(Paragraph(caveat, "note") for caveat in caveats), _summary(report, main)]

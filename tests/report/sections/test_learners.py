@@ -43,6 +43,12 @@ def test_it_says_when_significance_is_out_of_reach(make_study, n_datasets, k, ne
     assert report.column("summary", "p")["B"].bold == (needed is None)
 
 
+def test_it_says_where_a_named_baseline_comes(make_study):
+    scores = steady(6, 5, 0, 9)
+    assert "baseline, A, is in place 2 of 3" in Report(make_study(scores, "ABC", baseline="A")).answer
+    assert "baseline" not in Report(make_study(scores, "ABC", baseline="C")).answer
+
+
 def test_equal_learners_share_first_place(make_study):
     assert Report(make_study(steady(6, 0, 0, 0), "ABC")).verdict == "A, B and C share first place."
 

@@ -11,7 +11,11 @@ from runner.report.sections.emm.common import Mined, minings
 def mining_section(name: str, level: Level, build: Callable[[list[Mined]], list[Block]]) -> SectionSpec:
     """Declare a section that only a study with minings has."""
     return SectionSpec(
-        name, level, lambda report: build(minings(report.study)), applies=lambda report: bool(report.study.minings)
+        name,
+        level,
+        lambda report: build(minings(report.study)),
+        applies=lambda report: bool(report.study.minings),
+        on_subgroups=True,
     )
 
 
