@@ -195,7 +195,7 @@ class SMOTE(RowFilter):
         if nominal.all() or not nominal.any():
             sampler = (over_sampling.SMOTEN if nominal.all() else over_sampling.SMOTE)(**settings)
         else:
-            sampler = over_sampling.SMOTENC(nominal, **settings)
+            sampler = over_sampling.SMOTENC(np.flatnonzero(nominal).tolist(), **settings)
         made = sampler.fit_resample(X, wanted.astype(np.int64))[0][len(table) :].astype(np.float64)
         if table.is_sparse:
             X = sparse.vstack([table.X, sparse.csr_array(made)], format="csr").sorted_indices()
