@@ -2,7 +2,8 @@
 
 python benchmarks/emm_wide.py [DATA …] [--quality dependence weed] [--save FILE.csv]
 
-"dependence" is timed with its test, and "weed" with its refits but without its permutation test.
+"dependence" is timed with its test, and "weed" with its refits but without its permutation test. Reading the data
+and loading libraries are left out.
 """
 
 import argparse
@@ -14,7 +15,6 @@ import numpy as np
 import pandas as pd
 
 from runner import find_subgroups, read_data
-from runner.emm.tasks import warm_up
 
 N_ROWS, N_CLIMATE, N_SPECIES = 2221, 67, 101
 
@@ -54,7 +54,8 @@ def main():
     for source in arguments.data or [None]:
         descriptors, targets = read(source) if source else generate()
         for quality in arguments.quality:
-            warm_up(quality)
+            few = (part.iloc[:, :3] for part in generate())  # to load the kernels and the libraries
+            find_subgroups(*few, quality=quality, permutations=0, draws=0, depth=1, jobs=1)
             start = time.process_time()
             find_subgroups(descriptors, targets, quality=quality, permutations=0, draws=0, jobs=1)
             seconds = time.process_time() - start

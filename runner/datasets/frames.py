@@ -60,7 +60,8 @@ def _declared_values(column: pd.Series) -> tuple[str, ...]:
 
 
 def _positions(column: pd.Series, declared: tuple[str, ...]) -> np.ndarray:
-    codes, uniques = pd.factorize(column)
+    cells = column.array
+    codes, uniques = (cells.codes, cells.categories) if isinstance(cells, pd.Categorical) else pd.factorize(column)
     position = {value: float(i) for i, value in enumerate(declared)}
     return np.array([*(position.get(label_of(value), np.nan) for value in uniques), np.nan])[codes]
 

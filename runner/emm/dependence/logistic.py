@@ -14,9 +14,10 @@ PENALTY = 0.05
 _MOST_STEPS = 50
 _CONVERGED = 1e-3
 """Twice the log-likelihood that is left to gain. A score test corrects for the last step by itself."""
-_RARE = 0.1
-"""Newton's steps ignore the slight correlation between values in a row where together they are less likely than this.
-That leads to the same maximum, and is several times as fast for rare values."""
+_RARE, _VERY_RARE, _SAMPLED = 0.1, 0.002, 8
+"""Newton's steps use an approximate information matrix, which leads to the same maximum several times as fast.
+In a row where the values but the reference are rare together, it ignores their slight correlation. Of those rows in
+which a value is very rare, it takes one in `_SAMPLED`, with so many times the weight."""
 
 
 class Logistic:
@@ -30,7 +31,7 @@ class Logistic:
         self.probabilities, objective = self._evaluate(self.coefficients)
         for _ in range(_MOST_STEPS):
             self.residuals = outcomes - self.probabilities
-            factor = self._factor_information(correlated=self.probabilities[:, -1] < 1 - _RARE)
+            factor = self._factor_information(exact=self.probabilities[:, -1] < 1 - _RARE)
             gradient = self.residuals[:, :-1].T @ design - PENALTY * self.coefficients
             step = cho_solve(factor, gradient.ravel(), check_finite=False).reshape(gradient.shape)
             if (gradient * step).sum() < _CONVERGED:
@@ -72,17 +73,22 @@ class Logistic:
 
     @cached_property
     def _factor(self) -> tuple[np.ndarray, bool]:
-        return self._factor_information(correlated=np.ones(len(self.design), bool))
+        return self._factor_information(exact=np.ones(len(self.design), bool))
 
-    def _factor_information(self, correlated: np.ndarray) -> tuple[np.ndarray, bool]:
-        """The information matrix's Cholesky factor. Its blocks between values sum over the rows ``correlated``."""
+    def _factor_information(self, exact: np.ndarray) -> tuple[np.ndarray, bool]:
+        """The information matrix's Cholesky factor. The rows that are not ``exact`` are approximated."""
         free, width = self.probabilities[:, :-1], self.design.shape[1]
         size = free.shape[1] * width
         information = np.zeros((size, size))
         if free.shape[1] > 1:
-            scaled = (free[correlated, :, np.newaxis] * self.design[correlated, np.newaxis]).reshape(-1, size)
+            scaled = (free[exact, :, np.newaxis] * self.design[exact, np.newaxis]).reshape(-1, size)
             information -= scaled.T @ scaled
         for start, probabilities in zip(range(0, size, width), free.T, strict=True):
-            scaled = self.design * np.sqrt(probabilities * (1 - probabilities))[:, np.newaxis]
+            weights = probabilities * (1 - probabilities)
+            very_rare = np.flatnonzero(~exact & (probabilities < _VERY_RARE))
+            weights[very_rare] *= np.where(very_rare % _SAMPLED, 0, _SAMPLED)
+            rows = np.flatnonzero(weights)
+            scaled = self.design.take(rows, axis=0)
+            scaled *= np.sqrt(weights[rows])[:, np.newaxis]
             information[start : start + width, start : start + width] = scaled.T @ scaled
         return cho_factor(information + PENALTY * np.eye(size), check_finite=False)

@@ -44,7 +44,7 @@ def search(data: MiningData, settings: EmmSettings) -> SearchResult:
     if not singles:
         return SearchResult(candidates=0, subgroups=[])
     n_rows, cost = descriptors.n_rows, math.log(len(singles))
-    candidates, tests, n_scored = _search_halves(data, model, singles, settings)
+    candidates, tests, n_scored = _search_halves(data, model, _without_repeats(singles), settings, cost)
     evidence = Evidence(model, np.arange(n_rows), _row_sets([candidates[key] for key in tests]))
     qualities = dict(zip(candidates, _qualities(evidence, [*candidates.values()], n_rows, cost), strict=True))
 
@@ -100,13 +100,13 @@ def split_rows(data: MiningData, seed: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _search_halves(
-    data: MiningData, model: Model, singles: list[Candidate], settings: EmmSettings
+    data: MiningData, model: Model, singles: list[Candidate], settings: EmmSettings, cost: float
 ) -> tuple[dict[bytes, Candidate], dict[bytes, _Test], int]:
     """Search each half, and test its choices on the other.
 
     Returns the best candidates and the tests, both keyed by the subgroup's rows, and how many sets were scored.
     """
-    descriptors, cost = data.descriptors, math.log(len(singles))
+    descriptors = data.descriptors
     candidates: dict[bytes, Candidate] = {}
     tests: dict[bytes, _Test] = {}
     n_scored, halves = 0, split_rows(data, settings.seed)
@@ -135,6 +135,14 @@ def _single_conditions(descriptors: Descriptors, settings: EmmSettings) -> list[
     conditions = descriptors.refinements(everything, settings.bins, settings.min_size)
     row_sets = descriptors.narrow(everything, conditions)
     return [Candidate(extend((), conditions.condition(i)), rows) for i, rows in enumerate(row_sets)]
+
+
+def _without_repeats(candidates: list[Candidate]) -> list[Candidate]:
+    """The first candidate for each set of rows."""
+    first: dict[bytes, Candidate] = {}
+    for candidate in candidates:
+        first.setdefault(candidate.rows.tobytes(), candidate)
+    return list(first.values())
 
 
 def _row_sets(candidates: list[Candidate]) -> np.ndarray:
