@@ -43,6 +43,16 @@ def test_the_opening_says_how_a_link_differs_with_the_odds_ratios_of_the_tables(
     assert {link.path for link in blocks(study, Link)} <= set(emm_files(study))
 
 
+def test_the_short_report_tells_listed_from_found_subgroups_and_says_which_rows_were_left_out(study_of):
+    descriptors, targets = pair(0.2, 0.8)
+    targets["moss"] = targets.moss.mask(targets.index < 30).mask(targets.index > 1900, 2)
+    study = study_of(descriptors, targets, SETTINGS, subgroups=["region == south"])
+    assert "1 listed subgroup passed too." in opening(study)
+    assert "more subgroup" not in opening(study)
+    assert "30 of 2,000" in methods(study)
+    assert "against all other values" in blocks(study, Figure)[0].caption
+
+
 def test_where_nothing_passes_the_report_says_so_first_with_the_effect_that_could_have_shown(study_of):
     few, many = (study_of(*pair(0.7, 0.7, n), SETTINGS, subgroups=["region == south"]) for n in (300, 3000))
     folds = []
@@ -69,4 +79,4 @@ def test_a_change_of_frequencies_passes_by_a_network_alone_and_the_opening_says_
 @pytest.mark.slow
 def test_the_figure_names_the_link(study_of):
     (figure,) = blocks(study_of(*pair(0.2, 0.8), SETTINGS), Figure)
-    assert "oak – moss" in render(figure, "odds").svg
+    assert "oak and moss" in render(figure, "odds").svg

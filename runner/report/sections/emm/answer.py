@@ -58,7 +58,7 @@ def what_differs(minings: list[Mined]) -> list[Block]:
 
 
 def methods(minings: list[Mined]) -> list[Block]:
-    """Paragraphs for a paper's methods section."""
+    """Paragraphs for a paper's methods section, which end with what was left out of the data."""
     by_quality = {mined.findings.settings.quality: mined.findings.settings for mined in minings}
     shared, overviews = minings[0].findings.settings, [mined.findings.overview for mined in minings]
     search = (
@@ -70,7 +70,9 @@ def methods(minings: list[Mined]) -> list[Block]:
         dependence.methods(settings, overviews) if quality == "dependence" else distance.methods(settings)
         for quality, settings in by_quality.items()
     )
-    return [Paragraph(f"{search} {first}"), *map(Paragraph, others)]
+    notes = {mined.findings.dataset: " ".join(mined.findings.overview.notes) for mined in minings}
+    on_data = [Paragraph(text, lead=f"{name}:") for name, text in notes.items() if text]
+    return [Paragraph(f"{search} {first}"), *map(Paragraph, others), *on_data]
 
 
 def _lead(mined: Mined, named: bool) -> str:
@@ -115,8 +117,10 @@ def _finding(mined: Mined) -> str:
             subgroup.verdict(mined, best),
             edges.constancy_caveat(mined.findings.overview, best) or subgroup.frequency_sentence(mined, best),
         ]
-    if others:
-        sentences.append(f"{count(len(others), 'more subgroup')} passed.")
+    if n_found := sum(1 for shown in others if shown.subgroup.rank):
+        sentences.append(f"{count(n_found, 'more subgroup')} passed.")
+    if n_listed := len(others) - n_found:
+        sentences.append(f"{count(n_listed, 'listed subgroup')} passed too.")
     return " ".join(filter(None, sentences))
 
 

@@ -12,7 +12,7 @@ from runner.report.sections.emm.charts import draw_odds_ratios
 from runner.report.sections.emm.common import Mined, Shown, state_name
 from runner.words import count
 
-ODDS_RATIOS = (
+_MEANING = (
     "An odds ratio above 1 means that two targets go together, and one below 1 that they avoid each other, given the "
     "other targets and the descriptors' effects on frequencies."
 )
@@ -70,7 +70,7 @@ def links_table(mined: Mined, shown: Shown) -> Table:
         f"Odds ratios, with 95% intervals, of the links that change in {shown.name}.",
         ["Link", "Inside", "Outside", "p"],
         [
-            [" – ".join(_ends(overview, link)), cell(link.inside), cell(link.outside), p_cell(link.p, mined.alpha)]
+            [" and ".join(_ends(overview, link)), cell(link.inside), cell(link.outside), p_cell(link.p, mined.alpha)]
             for link in links
         ],
         note=note,
@@ -78,13 +78,12 @@ def links_table(mined: Mined, shown: Shown) -> Table:
 
 
 def figure(mined: Mined, shown: Shown) -> Figure:
-    links = shown.subgroup.links
-    labels = [" – ".join(_ends(mined.findings.overview, link)) for link in links]
-    return Figure(
-        f"{shown.stem}-odds-ratios",
-        f"Odds ratios, with 95% intervals, inside and outside {shown.name} ({shown.subgroup.words}). {ODDS_RATIOS}",
-        partial(draw_odds_ratios, labels=labels, links=links),
-    )
+    overview, links = mined.findings.overview, shown.subgroup.links
+    labels = [" and ".join(_ends(overview, link)) for link in links]
+    caption = f"Odds ratios, with 95% intervals, inside and outside {shown.name} ({shown.subgroup.words}). {_MEANING}"
+    if any(len(overview.states[target]) > 2 for link in links for target in (link.a, link.b)):
+        caption += " A named value is set against all other values of its target."
+    return Figure(f"{shown.stem}-odds-ratios", caption, partial(draw_odds_ratios, labels=labels, links=links))
 
 
 def methods(settings: EmmSettings, overviews: list[Overview]) -> str:

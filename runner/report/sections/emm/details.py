@@ -44,9 +44,7 @@ def cardinality(overview: Overview) -> float | None:
 
 def _rankings(mined: Mined) -> list[Block]:
     findings = mined.findings
-    blocks: list[Block] = [Paragraph(text, "note") for text in findings.overview.notes]
-    if findings.ranking:
-        blocks.append(Paragraph(_search_summary(mined)))
+    blocks: list[Block] = [Paragraph(_search_summary(mined))] if findings.ranking else []
     if findings.leading:
         caption = f"The best subgroups of {mined.name} that overlap little, with their ranks among all."
         blocks.append(_table(mined, "leading", caption, findings.leading))
@@ -82,7 +80,8 @@ def _search_summary(mined: Mined) -> str:
         text += f" and refitted the best {len(findings.ranking):,}."
     if mined.tested:
         n = sum(subgroup.p_verdict <= mined.alpha for subgroup in findings.ranking)
-        text += f" Counting near-copies, {n or 'none'} passed at {mined.alpha:g}."
+        among = "Of the tested subgroups" if mined.by_dependence else "Counting near-copies"
+        text += f" {among}, {n or 'none'} passed at {mined.alpha:g}."
     return text
 
 
@@ -103,6 +102,8 @@ def _table(mined: Mined, kind: str, caption: str, subgroups: list[Subgroup]) -> 
     table = without_empty_columns(Table(f"{mined.stem}-{kind}", caption, columns, rows, groups=groups, key_columns=2))
     if mined.by_dependence:
         table.caption += " Quality is the log odds of a changed dependence; p is corrected for the subgroups tested."
+        if any(subgroup.p is None for subgroup in subgroups):
+            table.note = "A subgroup without a p was not tested."
         return table
     table.caption += " SD is the quality's spread over the refits."
     if "p" in table.columns:
