@@ -99,12 +99,13 @@ def _explanations(model: "Model", rows: "Table") -> "pd.DataFrame":
 
     def in_words(attribute: str, value: Any, log_odds: float) -> str:
         value = "?" if value is None else f"{value:.15g}" if isinstance(value, float) else value
-        return f"{attribute} ({log_odds:+.2f})" if attribute == PRIOR else f"{attribute} = {value} ({log_odds:+.2f})"
+        return f"class prior ({log_odds:+.2f})" if attribute == PRIOR else f"{attribute} = {value} ({log_odds:+.2f})"
 
     frames = []
     for start in range(0, len(rows), _EXPLAINED_AT_ONCE):
         block = rows.take(np.arange(start, min(start + _EXPLAINED_AT_ONCE, len(rows)))).without_classes()
         terms = explain_odds(model.score_terms(block), _MOST_TERMS)
+        terms = terms[(terms["log_odds"].abs() >= 0.005) | ~terms["row"].duplicated()].copy()  # the rest read "0.00"
         terms["words"] = list(map(in_words, terms["attribute"], terms["value"], terms["log_odds"]))
         frames.append(terms.groupby("row").agg(runner_up=("runner_up", "first"), explanation=("words", "; ".join)))
     return pd.concat(frames, ignore_index=True)

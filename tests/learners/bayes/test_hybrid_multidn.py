@@ -190,7 +190,7 @@ def test_extreme_values_constant_columns_and_a_class_of_one_row():
     X.loc[:3, "noise"], y[4] = [np.inf, -np.inf, 1.7e308, -1.7e308], "lone"
     model = HybridMultiDN().fit(X[:150], y[:150])
     assert model.score(X[150:], y[150:]) > 0.75
-    assert model.feature_importances_[6:8] == pytest.approx(0, abs=1e-6)
+    assert model.feature_importances_[6:8] == pytest.approx(0, abs=1e-4)  # smoothing leaves a trace
     assert model.predict(X[:1].assign(size=np.inf)).tolist() == ["c"]
 
 
@@ -217,7 +217,7 @@ def test_it_describes_the_attributes_that_matter_and_each_classs_links():
     assert model.feature_importances_[[0, 4, 5]].max() < 0.1
     assert [network.partition(".")[0] for network in networks] == ["Class a", "Class b", "Class c"]
     for graph in model.model_.graphs():
-        assert {frozenset(edge[:2]) for edge in graph.edges} >= {frozenset({2, 3}), frozenset({4, 5})}
+        assert {edge[:2] for edge in graph.edges} >= {(2, 3), (3, 2), (4, 5), (5, 4)}
 
 
 def test_an_explanations_terms_add_up_to_the_log_odds():

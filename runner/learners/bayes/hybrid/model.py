@@ -73,6 +73,7 @@ class HybridMultiDNModel(NetworkModel):
             for part in self.parts:
                 for attribute, other in part.links(code):
                     linked[attribute].add(other)
+                    linked[other].add(attribute)
             networks[f"Class {name}"] = [sorted(others - {j}) for j, others in enumerate(linked)]
         return networks
 

@@ -49,11 +49,8 @@ def make_columns(table: Table, relevance: np.ndarray, normal_scores: bool) -> li
         else:
             numbers = ndtri(ranks) if normal_scores else values
             numbers = numbers - shares @ numbers
-            kept = (
-                np.linspace(0, len(values) - 1, min(len(values), _MOST_KNOTS if normal_scores else 2))
-                .round()
-                .astype(np.int64)
-            )
+            n_knots = min(len(values), _MOST_KNOTS if normal_scores else 2)
+            kept = np.linspace(0, len(values) - 1, n_knots).round().astype(np.int64)
             columns.append(Column(j, values[kept], numbers[kept] / max(np.sqrt(shares @ numbers**2), 1e-100)))
     return columns[:MOST_COLUMNS]
 
