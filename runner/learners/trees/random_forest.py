@@ -32,13 +32,18 @@ class RandomForestModel(Model):
         return as_output(answers(self.trees, X, self.header.cards), self.header)
 
     def describe(self) -> str:
-        lines = [
-            f"RandomForest\n\nBagging with {len(self.trees)} iterations and base learner\n\nRandomTree\n",
-            "Attribute importance based on average impurity decrease (and number of nodes using that attribute)\n",
-        ]
-        for j in weka_argsort(self.mean_gains)[::-1]:
-            whole, point, decimals = number_text(self.mean_gains[j], 2).partition(".")
-            lines.append(f"{whole:>7}{point + decimals:<3} ({self.n_tests[j]:6})  {self.header.names[j]}")
+        names = self.header.names
+        lines = [f"RandomForest\n\nBagging with {len(self.trees)} iterations and base learner\n\nRandomTree\n"]
+        lines.append("Each attribute's share of the impurity that all tests remove\n")
+        for j in np.argsort(-self.feature_importances, kind="stable"):
+            lines.append(f"{self.feature_importances[j]:10.1%}  {names[j]}")
+        lines.append(
+            "\nAttribute importance based on average impurity decrease (and number of nodes using that attribute)\n"
+        )
+        for j in weka_argsort(np.append(self.mean_gains, 0.0))[::-1]:  # Weka sorts the class too, which settles ties
+            if j < len(names):
+                whole, point, decimals = number_text(self.mean_gains[j], 2).partition(".")
+                lines.append(f"{whole:>7}{point + decimals:<3} ({self.n_tests[j]:6})  {names[j]}")
         return "\n".join(lines)
 
     def details(self) -> dict[str, int]:

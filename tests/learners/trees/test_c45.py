@@ -68,3 +68,14 @@ def test_no_weight_is_lost_between_a_node_and_its_children(seed, pruned):
     for node in np.flatnonzero(tree.attribute != LEAF):
         children = tree.counts[tree.first_child[node] :][: tree.n_children[node]]
         np.testing.assert_allclose(children.sum(axis=0), tree.counts[node], atol=1e-4)
+
+
+def test_reduced_error_pruning_gives_the_tree_of_weka_3_6():
+    """J48 -R fails in Weka 3.9.7."""
+    data = read_arff(BUILTIN["iris"].path)
+    assert C45(reduced_error=True, folds=4, random_state=3).fit(data.X, data.y).describe().splitlines()[3:7] == [
+        "petalwidth <= 0.6: Iris-setosa (38.0)",
+        "petalwidth > 0.6",
+        "|   petalwidth <= 1.7: Iris-versicolor (40.0/4.0)",
+        "|   petalwidth > 1.7: Iris-virginica (35.0/1.0)",
+    ]
