@@ -73,12 +73,12 @@ class Scale:
         return self.number(value, signed=signed) + (f" {self.unit}" if self.unit.isalpha() else self.unit)
 
     def span(self, values: Iterable[float]) -> str:
-        """The range of some differences, as in "-0.10 to +0.25 points"."""
+        """The range of some differences, as in "between -0.10 and +0.25 points"."""
         low, *_, high = sorted([*values] * 2)
         start, end = self.number(low, signed=True), self.amount(high, signed=True)
         if start == self.number(high, signed=True):
             return end
-        return f"{start}% to {end}" if self.unit == "%" else f"{start} to {end}"
+        return f"between {start}% and {end}" if self.unit == "%" else f"between {start} and {end}"
 
     def cell(self, value: float, *, signed: bool = False) -> Cell:
         return number_cell(value * self.factor, self.digits, signed=signed)

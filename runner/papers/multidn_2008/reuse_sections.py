@@ -16,12 +16,6 @@ from runner.report.sections.setting import effect_blocks, setting_tests, total_c
 from runner.report.sections.tables import RECORD, Column, adjusted_p, record_cell, table_of
 from runner.words import listing, sentences
 
-_WHAT_IS_REUSED = Paragraph(
-    "MultiDN learns one network per class. For each attribute, it uses independence tests to search for the attributes "
-    "that it directly depends on: its Markov blanket. With reuse, the search starts from the blankets of earlier "
-    "classes instead of an empty one. Call complexity is the search's work: the number of variables in all its tests.",
-    lead="What is reused?",
-)
 _STRATEGIES = Paragraph(
     "The strategies differ in where a search starts. “first” takes the first class's blanket, “intersection” the "
     "attributes that all earlier blankets have, and “union” those that any has. “best_logl” takes the earlier blanket "
@@ -44,6 +38,18 @@ def _direction(pairs: list[Pair]) -> str:
     return "mixed" if len(sides) > 1 else next(iter(sides), "none")
 
 
+def _what_is_reused(report: ReportContext) -> Paragraph:
+    tests = dict.fromkeys(grid.none.grid.get("test") for grid in reuse_grids(report.study.learners))
+    which = f" ({' or '.join(map(str, tests))})" if tests and None not in tests else ""
+    text = (
+        f"MultiDN learns one network per class. For each attribute, it uses independence tests{which} to search for "
+        "the attributes that it directly depends on: its Markov blanket. With reuse, the search starts from the "
+        "blankets of earlier classes instead of an empty one. Call complexity is the search's work: the number of "
+        "variables in all its tests."
+    )
+    return Paragraph(text, lead="What is reused?")
+
+
 def answer(report: ReportContext) -> list[Block]:
     headline, complexity = report.analysis.headline, report.analysis.efforts.get("complexity")
     direction = _direction(setting_tests(report, headline))
@@ -61,7 +67,10 @@ def answer(report: ReportContext) -> list[Block]:
         who = "it saves" if len(saving) == len(work) else "some strategies save"
         most = " on most datasets" if all(2 * pair.record[0] > pair.n for pair in saving) else ""
         verdict = f"{score}, {'and' if direction == 'better' else 'but'} {who} work in the search{most}."
-    return effect_blocks(report, verdict, "reuse", _WHAT_IS_REUSED)
+        times = report.analysis.efforts.get(TIME)
+        if times and _direction(setting_tests(report, times)) in ("none", "worse"):
+            verdict += " It is not shown to save time."
+    return effect_blocks(report, verdict, "reuse", _what_is_reused(report))
 
 
 def savings(report: ReportContext) -> list[Block]:
@@ -87,7 +96,7 @@ def _savings_table(report: ReportContext, grid: ReuseGrid, means: pd.DataFrame, 
 
     columns = [
         Column("Reuse", means.index.tolist()),
-        Column("Calls", [number_cell(value, 0) for value in means["calls"]]),
+        Column("Calls per fit", [number_cell(value, 0) for value in means["calls"]]),
         *amounts("per_network", "Complexity per network", 0),
         *amounts("complexity", "Complexity per fit", 0),
         *tests("complexity", "Complexity per fit"),
@@ -101,7 +110,8 @@ def _savings_table(report: ReportContext, grid: ReuseGrid, means: pd.DataFrame, 
         and f"{RECORD} counts the datasets on which a fit needs less, the same and more than without reuse; p is from "
         "Wilcoxon's test of these differences, with Holm's correction.",
     )
-    note = sentences(*_against_the_mean(report, grid, changes), report.doubts(efforts[TIME]) if TIME in efforts else "")
+    odd = list(_against_the_mean(report, grid, changes))
+    note = sentences(*odd, odd and "Large datasets weigh more in a mean.", report.doubts(efforts[TIME]) if TIME in efforts else "")
     return table_of(f"savings-{grid.file_label}", caption, columns, note)
 
 
@@ -114,7 +124,7 @@ def _against_the_mean(report: ReportContext, grid: ReuseGrid, changes: pd.DataFr
                 usual, total = ("lowers", "raises") if lowers else ("raises", "lowers")
                 yield (
                     f"Reuse by {strategy} {usual} the {effort.label} on {pair.record[0 if lowers else 2]} of {pair.n} "
-                    f"datasets, but {total} the mean by {abs(change):.1f}%, as large datasets weigh more in a mean."
+                    f"datasets, but {total} the mean by {abs(change):.1f}%."
                 )
 
 

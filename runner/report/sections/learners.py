@@ -56,7 +56,8 @@ def _blocks(report: ReportContext) -> list[Block]:
     )
     caveats = {each.caveat: None for each in report.study.learners if each.caveat not in ("", *main_caveats(report))}
     blocks: list[Block] = [Paragraph(text, lead=_verdict(report, main))]
-    blocks += [*(Paragraph(caveat, "note") for caveat in caveats), _summary(report, main)]
+    own = report.learners[main.subject].caveat
+    blocks += [*(Paragraph(each, "warning" if each == own else "note") for each in caveats), _summary(report, main)]
     if main.ranking.friedman and not report.analysis.subject:
         return blocks + rank_diagram(report, headline, main.ranking, headline.name)
     return blocks + differences_figure(report, main.tested, f"from {report.labels[main.subject]}")
@@ -159,7 +160,10 @@ def _significance(report: ReportContext, main: Standings) -> Iterator[str]:
             f"{word} than {report.names(names, 6)}" for word, names in (("better", better), ("worse", worse)) if names
         ]
         clauses = [f"{subject} is significantly {', and '.join(sides)}"] if sides else []
-        if unsure and sides:
+        if len(better) > max(len(unsure), 6) and len(better) + len(unsure) == len(main.order) - 1:
+            exceptions = f" except {report.names(unsure, 6)}" if unsure else ""
+            clauses = [f"{subject} is significantly better than all the others{exceptions}"]
+        elif unsure and sides:
             clauses.append(
                 f"its {'differences' if unsure[1:] else 'difference'} from {report.names(unsure, 6)} could be chance"
             )
