@@ -12,6 +12,15 @@ def count(n: int, noun: str, plural: str = "") -> str:
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
 
 
+def ordinal(n: int) -> str:
+    """
+    >>> [ordinal(n) for n in (1, 2, 3, 4, 12, 23)]
+    ['1st', '2nd', '3rd', '4th', '12th', '23rd']
+    """
+    ending = "th" if n % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(n % 10, "th")
+    return f"{n}{ending}"
+
+
 def listing(names: Iterable[str], most: int = 8, word: str = "and") -> str:
     """
     >>> listing("abc"), listing("abcde", most=2)

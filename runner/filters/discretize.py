@@ -86,7 +86,7 @@ class SupervisedDiscretize(Binning):
     method = "MDL discretisation (Fayyad and Irani, 1993)"
     papers = (
         "Fayyad, U. M. and Irani, K. B. (1993). Multi-interval discretization of continuous-valued attributes for "
-        "classification learning. Proc. IJCAI, 1022-1027.",
+        "classification learning. Proc. IJCAI, 1022–1027.",
     )
     weka = "weka.filters.supervised.attribute.Discretize -R first-last -precision 6"
     needs_nominal_class = True

@@ -139,7 +139,7 @@ class SMOTE(RowFilter):
     method = "SMOTE (Chawla et al., 2002) from imbalanced-learn"
     papers = (
         "Chawla, N. V., Bowyer, K. W., Hall, L. O. and Kegelmeyer, W. P. (2002). SMOTE: synthetic minority "
-        "over-sampling technique. Journal of Artificial Intelligence Research 16, 321-357.",
+        "over-sampling technique. Journal of Artificial Intelligence Research 16, 321–357.",
     )
     caveat = (
         "SMOTE ran through imbalanced-learn: it makes as many rows as Weka's SMOTE, but its rows differ from Weka's."

@@ -10,7 +10,7 @@ from runner.report.formats import p_cell, p_phrase
 from runner.report.names import file_labels, learner_labels
 from runner.report.scale import Scale
 from runner.study import Study
-from runner.words import capital, count, listing
+from runner.words import capital, count, listing, sentences
 
 TEST_NAMES = {
     "wilcoxon": "Wilcoxon's signed-rank test",
@@ -44,7 +44,9 @@ class ReportContext:
         return scale if dataset is None else scale.on_dataset(measure.scores.values.loc[dataset].to_numpy())
 
     def names(self, learners: Iterable[str], most: int = 4) -> str:
-        return listing((self.labels[name] for name in learners), most)
+        """List learners in a sentence. A name with a comma of its own, outside brackets, stands in quotes."""
+        labels = [self.labels[name] for name in learners]
+        return listing((f"“{each}”" if labels[1:] and "," in each.partition("(")[0] else each for each in labels), most)
 
     def where(self, datasets: list[str]) -> str:
         """For example "on iris", or "over 5 of the 7 datasets"."""
@@ -76,7 +78,7 @@ class ReportContext:
     def validation(self) -> str:
         """Empty where no source tells it."""
         kinds = list(dict.fromkeys(dataset.validation for dataset in self.study.datasets))
-        return "each dataset's own validation" if len(kinds) > 1 else "".join(kinds)
+        return "validation differs by dataset" if len(kinds) > 1 else "".join(kinds)
 
     def pooling(self, measure: Measure, datasets: list[str]) -> str:
         """Say how the scores on these datasets come from their folds; nothing if they have none."""
@@ -104,12 +106,16 @@ class ReportContext:
             named = [f'"{positive}" in {name}' for name, positive in positives.items()]
             return f"The positive class is {listing(named)}."
         if measure.name == "cost" and (costs := self.study.options.costs):
-            each = [
-                f'{one.cost:g} for predicting "{one.predicted}" when the class is "{one.actual}"'
-                + (f" in {one.dataset}" if one.dataset else "")
-                for one in costs
-            ]
-            return f"Cost is the mean per test row: {listing(each, 6)}. Any other error costs 1."
+            by_cost: dict[float, list[str]] = {}
+            for one in costs:
+                where = f" in {one.dataset}" if one.dataset else ""
+                by_cost.setdefault(one.cost, []).append(f'"{one.actual}" as "{one.predicted}"{where}')
+            each = [f"Predicting {listing(cases, 6, 'or')} costs {cost:g}." for cost, cases in by_cost.items()]
+            return sentences(
+                "Cost is the mean per test row.",
+                *each[:6],
+                "The experiment file lists the other costs." if each[6:] else "Any other error costs 1.",
+            )
         if measure.name == "score":
             return f"{'Higher' if measure.higher_is_better else 'Lower'} is better."
         if measure.metric.unit == "s" and any(learner.imported for learner in self.study.learners):

@@ -85,7 +85,7 @@ class AdaBoostM1(Booster):
 
     kind = "ada_boost"
     method = "AdaBoost.M1 (Freund and Schapire, 1996)"
-    papers = ("Freund, Y. and Schapire, R. E. (1996). Experiments with a new boosting algorithm. Proc. ICML, 148-156.",)
+    papers = ("Freund, Y. and Schapire, R. E. (1996). Experiments with a new boosting algorithm. Proc. ICML, 148–156.",)
     weka = "weka.classifiers.meta.AdaBoostM1 -P 100 -S 1 -I 10 -W weka.classifiers.trees.DecisionStump"
 
     def learn(self, table: Table, seed: int) -> AdaBoostModel:
@@ -154,7 +154,7 @@ class LogitBoost(Booster):
     method = "LogitBoost (Friedman et al., 2000)"
     papers = (
         "Friedman, J., Hastie, T. and Tibshirani, R. (2000). Additive logistic regression: a statistical view of "
-        "boosting. Annals of Statistics 28, 337-407.",
+        "boosting. Annals of Statistics 28, 337–407.",
     )
     weka = (
         "weka.classifiers.meta.LogitBoost -P 100 -L -1.7976931348623157E308 -H 1.0 -Z 3.0 -O 1 -E 1 -S 1 -I 10 "

@@ -56,7 +56,7 @@ class CostSensitiveClassifier(MetaLearner):
     method = "cost-sensitive learning (Ting, 2002)"
     papers = (
         "Ting, K. M. (2002). An instance-weighting method to induce cost-sensitive trees. IEEE Transactions on "
-        "Knowledge and Data Engineering 14, 659-665.",
+        "Knowledge and Data Engineering 14, 659–665.",
     )
     weka = "weka.classifiers.meta.CostSensitiveClassifier [-cost-matrix] [-M] -S 1 -W weka.classifiers.rules.ZeroR"
     weka_ignored = "-N"

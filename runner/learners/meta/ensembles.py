@@ -55,7 +55,7 @@ class Bagging(MetaLearner):
 
     kind = "bagging"
     method = "bagging (Breiman, 1996)"
-    papers = ("Breiman, L. (1996). Bagging predictors. Machine Learning 24, 123-140.",)
+    papers = ("Breiman, L. (1996). Bagging predictors. Machine Learning 24, 123–140.",)
     always_described = ("n_members",)
     weka = (
         "weka.classifiers.meta.Bagging -P 100 [-represent-copies-using-weights] -S 1 -num-slots 1 -I 10 "
@@ -97,7 +97,7 @@ class Vote(MetaLearner):
     method = "a vote (Kittler et al., 1998)"
     papers = (
         "Kittler, J., Hatef, M., Duin, R. P. W. and Matas, J. (1998). On combining classifiers. IEEE Transactions on "
-        "Pattern Analysis and Machine Intelligence 20, 226-239.",
+        "Pattern Analysis and Machine Intelligence 20, 226–239.",
     )
     always_described = ("rule",)
     weka = 'weka.classifiers.meta.Vote -S 1 -B "weka.classifiers.rules.ZeroR " -R AVG'
@@ -163,7 +163,7 @@ class Stacking(MetaLearner):
 
     kind = "stacking"
     method = "stacking (Wolpert, 1992)"
-    papers = ("Wolpert, D. H. (1992). Stacked generalization. Neural Networks 5, 241-259.",)
+    papers = ("Wolpert, D. H. (1992). Stacked generalization. Neural Networks 5, 241–259.",)
     weka = (
         'weka.classifiers.meta.Stacking -X 10 -M "weka.classifiers.rules.ZeroR " -S 1 -num-slots 1 '
         '-B "weka.classifiers.rules.ZeroR "'

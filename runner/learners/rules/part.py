@@ -76,7 +76,7 @@ class PART(Learner):
     method = "PART (Frank and Witten, 1998)"
     papers = (
         "Frank, E. and Witten, I. H. (1998). Generating accurate rule sets without global optimization. Proc. ICML, "
-        "144-151.",
+        "144–151.",
     )
     weka = "weka.classifiers.rules.PART [-U] [-B] [-J] -C 0.25 -M 2"
     weka_ignored = "-Q"

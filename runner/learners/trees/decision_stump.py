@@ -82,7 +82,7 @@ class DecisionStump(Learner):
     kind = "decision_stump"
     is_weak = True
     method = "a decision stump (Iba and Langley, 1992)"
-    papers = ("Iba, W. and Langley, P. (1992). Induction of one-level decision trees. Proc. ICML, 233-240.",)
+    papers = ("Iba, W. and Langley, P. (1992). Induction of one-level decision trees. Proc. ICML, 233–240.",)
     weka = "weka.classifiers.trees.DecisionStump"
     tasks = BOTH_TASKS
     depends_on = VALUES_ONLY

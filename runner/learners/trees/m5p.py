@@ -86,7 +86,7 @@ class M5P(Learner):
     method = "the M5' model tree (Quinlan, 1992; Wang and Witten, 1997)"
     papers = (
         "Quinlan, J. R. (1992). Learning with continuous classes. Proc. Australian Joint Conference on Artificial "
-        "Intelligence, 343-348.",
+        "Intelligence, 343–348.",
         *LinearRegression.papers,
     )
     weka = "weka.classifiers.trees.M5P [-N] [-U] [-R] -M 4.0 -num-decimal-places 4"

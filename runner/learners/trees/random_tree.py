@@ -41,7 +41,7 @@ class RandomTrees(Learner):
     tasks = BOTH_TASKS
     seed_setting = "random_state"
     depends_on = frozenset({"layout", "names"})  # the seed comes from a row's text
-    papers = ("Breiman, L. (2001). Random forests. Machine Learning, 45(1), 5-32.",)
+    papers = ("Breiman, L. (2001). Random forests. Machine Learning 45, 5–32.",)
 
     n_attributes: int = option(0, "-K", "The attributes drawn at a node; 0 means log2(attributes) + 1.", ge=0)
     min_leaf: float = option(1.0, "-M", "A node with less than twice this weight of rows is a leaf.", gt=0)

@@ -49,7 +49,7 @@ class REPTree(Learner):
 
     kind = "rep_tree"
     method = "a tree with reduced-error pruning (Quinlan, 1987)"
-    papers = ("Quinlan, J. R. (1987). Simplifying decision trees. Int. J. Man-Machine Studies, 27(3), 221-234.",)
+    papers = ("Quinlan, J. R. (1987). Simplifying decision trees. Int. J. Man-Machine Studies 27, 221–234.",)
     weka = "weka.classifiers.trees.REPTree -M 2 -V 0.001 -N 3 -S 1 -L -1 [-P] -I 0.0"
     tasks = BOTH_TASKS
     seed_setting = "random_state"

@@ -111,7 +111,9 @@ def _savings_table(report: ReportContext, grid: ReuseGrid, means: pd.DataFrame, 
         "Wilcoxon's test of these differences, with Holm's correction.",
     )
     odd = list(_against_the_mean(report, grid, changes))
-    note = sentences(*odd, odd and "Large datasets weigh more in a mean.", report.doubts(efforts[TIME]) if TIME in efforts else "")
+    note = sentences(
+        *odd, odd and "Large datasets weigh more in a mean.", report.doubts(efforts[TIME]) if TIME in efforts else ""
+    )
     return table_of(f"savings-{grid.file_label}", caption, columns, note)
 
 

@@ -29,7 +29,7 @@ from runner.report.sections.tables import (
     table_of,
 )
 from runner.report.warnings import main_caveats
-from runner.words import capital, listing, sentences
+from runner.words import capital, listing, ordinal, sentences
 
 _RELATIVE_FORM = {"rmse": "rrse", "mae": "rae"}
 """For an error in the unit of the class, the metric that can be averaged over datasets."""
@@ -88,42 +88,63 @@ def _verdict(report: ReportContext, main: Standings) -> str:
     if not beaten:
         doubt = "is not significant" if main.tested or main.ranking.friedman else "was not tested"
         return f"{subject} comes first, but its lead {doubt}."
+    if 2 * beaten < n_rivals:
+        return f"{subject} comes first, but is significantly better than only {beaten} of the {n_rivals} others."
     return f"{subject} comes first, and is significantly better than {beaten} of the {n_rivals} others."
 
 
 def _sizes(report: ReportContext, main: Standings) -> Iterator[str]:
     """Give the subject's score beside that of the best of the others."""
-    headline, labels, datasets = report.analysis.headline, report.labels, main.ranking.datasets
+    labels, datasets = report.labels, main.ranking.datasets
     if main.subject not in main.order:
         return
+    measure = _for_mean(report, report.analysis.headline, datasets)
     where, subject = capital(report.where(datasets)), labels[main.subject]
     others = [name for name in main.order if name != main.subject]
-    if headline.relative and len(datasets) > 1:
-        if others:
-            scores = headline.comparable.loc[datasets, [main.subject, others[0]]].to_numpy().T
-            change = headline.differences(*scores).mean()
-            size = f"{abs(change):.1f}% {'higher' if change > 0 else 'lower'} than that of {labels[others[0]]}"
-            which = ", the best of the others" if others[1:] else ""
-            yield f"{where}, the {headline.label} of {subject} is on average {size}{which}."
-        else:
-            yield f"Each dataset's {headline.label} has a unit of its own, so there is no mean of them."
+    means = measure.scores.values.loc[datasets, main.order].mean(skipna=False)
+    if len(datasets) > 1 and (measure.relative or means.isna().any()):
+        yield _relative_size(report, main, others)
         return
-    scale = report.scale(headline, datasets[0] if len(datasets) == 1 else None)
-    means = headline.scores.values.loc[datasets, main.order].mean()
-    what = headline.label if len(datasets) == 1 else f"mean {headline.label}"
+    scale = report.scale(measure, datasets[0] if len(datasets) == 1 else None)
+    label = measure.label if measure is report.analysis.headline else "relative error"
+    what = label if len(datasets) == 1 else f"mean {label}"
     own = f"{where}, the {what} of {subject} is {scale.amount(means[main.subject])}"
     if not others:
         yield f"{own}."
         return
-    gains = (means[others] - means[main.subject]).round(10) * (1 if headline.higher_is_better else -1)
+    gains = (means[others] - means[main.subject]).round(10) * (1 if measure.higher_is_better else -1)
     rival, amount = labels[gains.idxmax()], scale.amount(means[gains.idxmax()])
     if gains.max() > 0 and not report.analysis.subject:
         yield (
-            f"{own}. {rival} has the {scale.best} mean, {amount}, but the order goes by ranks, so that a few datasets "
-            "with large differences do not decide it."
+            f"{own}. {rival} has the {scale.best} mean, {amount}, but the order goes by ranks, which a few large "
+            "differences cannot sway."
         )
     else:
         yield f"{own}, against {amount} for {rival}{f', the {scale.best} of the others' if others[1:] else ''}."
+    ranks = main.ranking.mean_ranks
+    tied = [name for name in others if ranks[name] == ranks[main.subject] and name not in main.leaders]
+    if tied and main.ranking.friedman and not report.analysis.subject:
+        yield f"In mean rank, {subject} ties with {report.names(tied)}."
+
+
+def _for_mean(report: ReportContext, measure: Measure, datasets: list[str]) -> Measure:
+    """Replace an error in the unit of the class by its relative form, if several datasets are to be averaged."""
+    if measure.relative and len(datasets) > 1 and measure.name in _RELATIVE_FORM:
+        return report.analysis.measure(_RELATIVE_FORM[measure.name])
+    return measure
+
+
+def _relative_size(report: ReportContext, main: Standings, others: list[str]) -> str:
+    """Compare errors whose units differ between the datasets, where the source gives no relative errors."""
+    headline, labels, datasets = report.analysis.headline, report.labels, main.ranking.datasets
+    if not others:
+        return f"Each dataset's {headline.label} has a unit of its own, so there is no mean of them."
+    change = headline.differences(*headline.comparable.loc[datasets, [main.subject, others[0]]].to_numpy().T).mean()
+    lower, higher = (others[0], main.subject) if change > 0 else (main.subject, others[0])
+    return (
+        f"{capital(report.where(datasets))}, the {headline.label} of {labels[lower]} is on average "
+        f"{abs(change):.1f}% lower than that of {labels[higher]}."
+    )
 
 
 def _has_other_baseline(report: ReportContext, main: Standings) -> bool:
@@ -135,7 +156,7 @@ def _place_of_baseline(report: ReportContext, main: Standings) -> str:
     if not _has_other_baseline(report, main) or report.analysis.baseline not in main.order:
         return ""
     place = main.order.index(report.analysis.baseline) + 1
-    return f"The baseline, {report.baseline}, is in place {place} of {len(main.order)}."
+    return f"The baseline, {report.baseline}, comes {ordinal(place)} of {len(main.order)}."
 
 
 def _significance(report: ReportContext, main: Standings) -> Iterator[str]:
@@ -164,9 +185,8 @@ def _significance(report: ReportContext, main: Standings) -> Iterator[str]:
             exceptions = f" except {report.names(unsure, 6)}" if unsure else ""
             clauses = [f"{subject} is significantly better than all the others{exceptions}"]
         elif unsure and sides:
-            clauses.append(
-                f"its {'differences' if unsure[1:] else 'difference'} from {report.names(unsure, 6)} could be chance"
-            )
+            rest = f"the other {len(unsure)}" if len(unsure) > 3 else report.names(unsure)
+            clauses.append(f"its {'differences' if unsure[1:] else 'difference'} from {rest} could be chance")
         elif unsure:
             clauses.append(f"{subject} does not differ significantly from {report.names(unsure, 6)}")
         link = "and" if sides else "but"
@@ -216,8 +236,7 @@ def _summary(report: ReportContext, main: Standings) -> Table:
     order, one_dataset = main.order + main.ranking.left_out_learners, datasets[0] if len(datasets) == 1 else None
 
     def score_column(measure: Measure) -> Column:
-        if measure.relative and not one_dataset and measure.name in _RELATIVE_FORM:
-            measure = analysis.measure(_RELATIVE_FORM[measure.name])
+        measure = _for_mean(report, measure, datasets)
         scale, means = report.scale(measure, one_dataset), measure.scores.values.loc[datasets, order].mean(skipna=False)
         return Column(scale.heading, [] if scale.relative else scale.cells(means, bold=not measure.too_fast))
 
@@ -252,8 +271,8 @@ def _summary(report: ReportContext, main: Standings) -> Table:
     if times:
         columns.append(score_column(times))
         key.append("Learning time is per fit.")
-    caption = sentences(*key, *dict.fromkeys(map(report.definition, analysis.metrics)))
-    return table_of("summary", caption, columns, report.doubts(times) if times else "")
+    note = sentences(*dict.fromkeys(map(report.definition, analysis.metrics)), times and report.doubts(times))
+    return table_of("summary", sentences(*key), columns, note)
 
 
 def _spread(report: ReportContext, dataset: str, order: list[str]) -> tuple[Column, str]:

@@ -14,7 +14,7 @@ from runner.report.sections.ranks import ranking_blocks
 from runner.report.sections.scores import dataset_table, scores_table, wins_blocks
 from runner.words import capital, sentences
 
-_MOST_SHORT_DATASETS, _MOST_SHORT_LEARNERS = 40, 13
+_MOST_SHORT_DATASETS, _MOST_SHORT_LEARNERS = 40, 14
 _MOST_NAMED_POINTS = 12
 """With more learners, only those on the front are named, and the entries' first variants as far as there is room."""
 
@@ -32,7 +32,7 @@ def _main_learners(report: ReportContext) -> list[str] | None:
     main, analysis = report.analysis.standings, report.analysis
     if main is None or len(report.learners) <= _MOST_SHORT_LEARNERS:
         return None
-    return list(dict.fromkeys([analysis.baseline, main.subject, *main.order]))[:_MOST_SHORT_LEARNERS]
+    return list(dict.fromkeys([analysis.baseline, main.subject, *main.order]))[: _MOST_SHORT_LEARNERS - 2]
 
 
 def _metric_sections(report: ReportContext) -> list[Block]:

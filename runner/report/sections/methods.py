@@ -15,6 +15,8 @@ from runner.study import LearnerInfo
 from runner.words import count, listing, sentences, with_choices
 
 _MOST_NAMED = 60
+_LONG = 400
+"""A list of learners with more characters is a paragraph of its own."""
 _REFERENCES = {
     ("Benavoli", 2017): "Benavoli, A., Corani, G., Demšar, J. and Zaffalon, M. (2017). Time for a change: a tutorial "
     "for comparing multiple classifiers through Bayesian analysis. Journal of Machine Learning Research 18(77), 1–36.",
@@ -40,14 +42,16 @@ def with_references(report: ReportContext, paragraphs: list[Block]) -> list[Sect
     text = " ".join(block.text for block in paragraphs if isinstance(block, Paragraph))
     cited = {entry for (author, year), entry in _REFERENCES.items() if re.search(rf"{author}\D{{0,50}}{year}", text)}
     cited |= {entry for learner in report.study.learners for entry in learner.references}
-    entries = sorted({entry.partition(").")[0]: entry for entry in sorted(cited)}.values())
+    entries = sorted({entry.partition(").")[0]: entry for entry in sorted(cited)}.values(), key=str.casefold)
     references = [Details(count(len(entries), "reference"), [Bullets(entries)])] if entries else []
     return [Section("Methods", [*paragraphs, *references])] if paragraphs else []
 
 
 def _paragraph(report: ReportContext) -> list[Block]:
     """Say what was done in this study, and nothing else."""
-    return [Paragraph(sentences(*_design(report), *_tests(report), f"The software was arff-runner {__version__}."))]
+    learners, *design = _design(report)
+    rest = sentences(*design, *_tests(report), f"The software was arff-runner {__version__}.")
+    return [Paragraph(learners), Paragraph(rest)] if len(learners) > _LONG else [Paragraph(f"{learners} {rest}")]
 
 
 def _describe(report: ReportContext, variants: list[LearnerInfo]) -> str:
@@ -87,7 +91,8 @@ def _design(report: ReportContext) -> Iterator[str]:
     if len(validations) == 1 and validations.total() == len(study.datasets):
         yield f"Validation was by {report.validation}."
     elif validations:
-        kinds = [f"{validation} ({count(n, 'dataset')})" for validation, n in validations.items()]
+        users = {kind: [each.name for each in study.datasets if each.validation == kind] for kind in validations}
+        kinds = [f"{kind} (on {listing(names, 3)})" for kind, names in users.items()]
         yield f"Validation was by {listing(kinds, 4)}."
     if n_read := sum(bool(learner.source) for learner in study.learners):
         yield f"The results of {count(n_read, 'learner')} were read from existing files."

@@ -101,7 +101,7 @@ function scatterCharts({ points, className, sample, repeats }, learners) {
     ...actual.map((value, i) => make("circle", { cx: x(value), cy: y(predicted[i]), r: 2.2 })),
   ];
   return [
-    make("h3", {}, `Predicted against actual ${className}`),
+    make("h3", {}, `Predicted against actual values of “${className}”`),
     remark(
       `On the diagonal, a prediction is right. A dot is a test row${repeats > 1 ? " of the first repeat" : ""}.`,
       shown.some(({ index }) => points[index][0].length === sample) && `${sample} rows are shown, spread evenly over the actual values.`,

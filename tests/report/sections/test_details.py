@@ -23,7 +23,7 @@ def test_a_one_class_metric_names_its_classes(make_study):
     study = make_study(steady(2, 0, 5), "AB", metrics=["precision", "log_loss"])
     study.datasets[0].positive, study.datasets[1].positive = "yes", "no"
     tables = Report(study).tables
-    assert all('"yes" in d0 and "no" in d1' in tables[name].caption for name in ("summary", "precision"))
+    assert all('"yes" in d0 and "no" in d1' in text for text in (tables["summary"].note, tables["precision"].caption))
     assert "lowest" in tables["log_loss"].caption
 
 
@@ -70,5 +70,5 @@ def test_doubtful_times_are_flagged_wherever_they_appear(make_study):
 def test_the_costs_are_stated_beside_the_scores_and_in_the_methods(make_study):
     costs = [{"actual": "yes", "predicted": "no", "cost": 20}]
     report = Report(make_study({"d": [80, 90]}, "AB", metrics=["cost"], costs=costs))
-    words = '20 for predicting "no" when the class is "yes"'
-    assert words in report.tables["summary"].caption and words in report.document.at("short")[-1].blocks[0].text
+    words = '"yes" as "no" costs 20'
+    assert words in report.tables["summary"].note and words in report.document.at("short")[-1].blocks[0].text

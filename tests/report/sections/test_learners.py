@@ -45,7 +45,7 @@ def test_it_says_when_significance_is_out_of_reach(make_study, n_datasets, k, ne
 
 def test_it_says_where_a_named_baseline_comes(make_study):
     scores = steady(6, 5, 0, 9)
-    assert "baseline, A, is in place 2 of 3" in Report(make_study(scores, "ABC", baseline="A")).answer
+    assert "baseline, A, comes 2nd of 3" in Report(make_study(scores, "ABC", baseline="A")).answer
     assert "baseline" not in Report(make_study(scores, "ABC", baseline="C")).answer
 
 
@@ -146,9 +146,14 @@ def test_regression_has_ranks_and_relative_errors_but_no_mean_of_raw_errors():
         for fold in (1, 2)
     ]  # fmt: skip
     report = Report(study_of(fits, [DatasetInfo(f"d{unit}", task="regression") for unit in (1, 10, 1000)]))
-    assert "20.0% lower" in report.answer and [row[0] for row in report.rows("summary").values()] == ["40.00", "50.00"]
+    assert re.findall(r"[\d.]+%", report.answer) == ["40.00%", "50.00%"]
+    assert [row[0] for row in report.rows("summary").values()] == ["40.00", "50.00"]
     assert report.rows("rmse")["d1000"] == ["500.0", "400.0"] and "Mean" not in report.rows("rmse")
     assert list(report.figures["predicted of B"].draw.keywords["panels"]) == ["d1", "d10", "d1000"]
+    for fit in fits:
+        fit.predictions.training_mean = None
+    report = Report(study_of(fits, [DatasetInfo(f"d{unit}", task="regression") for unit in (1, 10, 1000)]))
+    assert "of B is on average 20.0% lower" in report.answer
 
 
 def claimed(report):

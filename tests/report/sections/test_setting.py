@@ -8,7 +8,7 @@ from tests.report.reading import Report, grid, steady
 
 def test_the_values_of_a_setting_that_matter_are_named(make_study):
     report = Report(make_study(steady(9, 0, 0, 5, -5), grid("knn", 1, 3, 5, 7), effect_of="k"))
-    assert "-5.00 to +5.00 points" in report.answer
+    assert "between -5.00 and +5.00 points" in report.answer
     assert "better for knn (k=5)" in report.answer and "worse for knn (k=7)" in report.answer
     p = f"{3 * stats.binomtest(9, 9).pvalue:.3f}"
     assert report.rows("effect of k")["knn (k=5)"] == ["79.00", "+5.00", "9/0/0", p, "+34.5%"]
