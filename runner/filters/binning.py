@@ -107,6 +107,8 @@ def bin_labels(cuts: np.ndarray) -> tuple[str, ...]:
 def _format_cut(cut: float, decimals: int) -> str:
     if abs(cut) >= _LARGEST:
         return str(cut)
+    if 1e-6 < abs(cut) < 1e9 and cut * 2 ** (decimals + 1) % 2 != 1:  # no tie, so Python rounds as Java does
+        return f"{cut:.{decimals}f}".rstrip("0").rstrip(".")
     # Java rounds the binary value, but goes by the shortest digits of whole numbers and of half the last decimal.
     exact = Decimal(repr(cut)) if cut.is_integer() or abs(cut) == 5e-7 else Decimal(cut)
     rounded = exact.quantize(Decimal(1).scaleb(-decimals), context=Context(prec=700, rounding=ROUND_HALF_UP))

@@ -10,7 +10,6 @@ from runner.errors import InputError
 from runner.filters.base import Mapping, RangeFilter
 from runner.filters.binning import bin_labels, mdl_cuts
 from runner.filters.sorting import sort_known
-from runner.filters.views import BinEncoder
 from runner.kernels import kernel
 from runner.resampling.row_seed import number_text
 from runner.schemes.declaration import option
@@ -23,16 +22,14 @@ class MadeNominal(Mapping):
     header: Header
     columns: list[int]
 
-    def codes(self, X: np.ndarray) -> np.ndarray:
-        """The codes for ``columns``, with -1 for a missing value."""
+    def encode(self, X: np.ndarray) -> None:
+        """Put codes in place of the numbers in ``columns``."""
         raise NotImplementedError
 
     def apply(self, rows: Table) -> Table:
         if not self.columns:
             return rows
-        X = rows.dense(self.summary).X.copy()
-        codes = self.codes(X.take(self.columns, axis=1))
-        X[:, self.columns] = np.where(codes < 0, np.nan, codes)
+        self.encode(X := rows.dense(self.summary).X.copy())
         return replace(rows, header=self.header, X=X)
 
     def describe(self) -> str:
@@ -42,22 +39,30 @@ class MadeNominal(Mapping):
 
 @dataclass
 class Bins(MadeNominal):
-    encoder: BinEncoder
+    cuts: list[np.ndarray]
 
-    def codes(self, X: np.ndarray) -> np.ndarray:
-        return self.encoder.transform(X)
+    def encode(self, X: np.ndarray) -> None:
+        starts = np.cumsum([0, *map(len, self.cuts)])
+        _bin_in_place(X, np.array(self.columns), np.concatenate(self.cuts), starts)
+
+
+@kernel(_nrt=False)
+def _bin_in_place(X: np.ndarray, columns: np.ndarray, cuts: np.ndarray, starts: np.ndarray) -> None:
+    for row in range(len(X)):
+        for j in range(len(columns)):
+            value, code = X[row, columns[j]], 0
+            for cut in cuts[starts[j] : starts[j + 1]]:
+                code += value > cut
+            X[row, columns[j]] = value if np.isnan(value) else code
 
 
 @dataclass
 class DistinctValues(MadeNominal):
-    values: list[np.ndarray]
-
-    def codes(self, X: np.ndarray) -> np.ndarray:
-        codes = np.empty(X.shape, np.int64)
-        for j, values in enumerate(self.values):
-            nearest = np.searchsorted(values[:-1], X[:, j])
-            codes[:, j] = np.where(values[nearest] == X[:, j], nearest, -1)
-        return codes
+    def encode(self, X: np.ndarray) -> None:
+        for j in self.columns:
+            codes = {label: code for code, label in enumerate(self.header.values[j])}
+            numbers, positions = np.unique(X[:, j] + 0.0, return_inverse=True)
+            X[:, j] = np.array([codes.get(number_text(number), np.nan) for number in numbers.tolist()])[positions]
 
 
 def _with_labels(header: Header, labels: dict[int, tuple[str, ...]]) -> Header:
@@ -76,7 +81,7 @@ class Binning(RangeFilter):
         columns = self.numeric_columns(table.header)
         cuts = self.cuts(table.dense(self.title()), columns) if columns else []
         header = _with_labels(table.header, dict(zip(columns, map(bin_labels, cuts), strict=True)))
-        return Bins(self.title(), header, columns, BinEncoder.of(np.zeros(len(columns), np.int64), cuts))
+        return Bins(self.title(), header, columns, cuts)
 
 
 class SupervisedDiscretize(Binning):
@@ -162,7 +167,7 @@ def _equal_weight_cuts(values: np.ndarray, weights: np.ndarray, n_bins: int) -> 
 
 
 class NumericToNominal(RangeFilter):
-    """Makes each distinct number a label. A number that training did not see counts as missing."""
+    """Makes each number a label, with at most six decimals. A label that training did not see counts as missing."""
 
     kind = "numeric_to_nominal"
     method = "numbers read as labels"
@@ -176,13 +181,10 @@ class NumericToNominal(RangeFilter):
                 'or give the dataset task = "classification"'
             )
         X = table.dense(self.title()).X
-        values = [np.unique(X[~np.isnan(X[:, j]), j] + 0.0) for j in columns]
-        values = [distinct if len(distinct) else np.zeros(1) for distinct in values]
-        labels = {j: _labels(distinct.tolist()) for j, distinct in zip(columns, values, strict=True)}
-        return DistinctValues(self.title(), _with_labels(header, labels), columns, values)
+        labels = {j: _labels(X[:, j]) for j in columns}
+        return DistinctValues(self.title(), _with_labels(header, labels), columns)
 
 
-def _labels(numbers: list[float]) -> tuple[str, ...]:
-    """Six decimals, as in Weka, unless that would give two numbers one label."""
-    labels = tuple(map(number_text, numbers))
-    return labels if len(set(labels)) == len(labels) else tuple(map(repr, numbers))
+def _labels(column: np.ndarray) -> tuple[str, ...]:
+    numbers = np.unique(column[~np.isnan(column)] + 0.0).tolist()  # the sum makes -0 into 0
+    return tuple(dict.fromkeys(map(number_text, numbers or [0])))

@@ -96,7 +96,7 @@ class WordVectors(Mapping):
     """What each row's Euclidean length is scaled to, unless it is 0."""
 
     def apply(self, rows: Table) -> Table:
-        return self.joined(rows, self.values(self.settings.count_words(rows, self.texts)), self.length)
+        return self.joined(rows, self.values(self.settings.count_words(rows, self.texts)))
 
     def values(self, counts: Counts) -> Any:
         """The cells of our words, before their length is scaled."""
@@ -115,12 +115,12 @@ class WordVectors(Mapping):
         values.eliminate_zeros()
         return values.tocsc().tocsr()  # the quickest way to sort each row's words
 
-    def joined(self, rows: Table, values: Any, length: float) -> Table:
+    def joined(self, rows: Table, values: Any) -> Table:
         """The rows' other attributes, and then the words."""
         from scipy import sparse
 
-        if length:
-            values.data = values.data * length / np.repeat(_lengths(values), np.diff(values.indptr))
+        if self.length:
+            values.data = values.data * self.length / np.repeat(_lengths(values), np.diff(values.indptr))
         X = sparse.hstack([sparse.csr_array(rows.X), values], format="csr") if rows.X.shape[1] else values
         texts = tuple(text for at, text in enumerate(rows.texts) if at not in self.texts)
         return replace(rows, header=self.header, X=X, texts=texts)
@@ -154,11 +154,11 @@ class StringToWordVector(RangeFilter):
     counts: bool = option(False, "-C", "Give a word's count, and not 1 for its presence.")
     log_counts: bool = option(False, "-T", "Then take ln(1 + value).")
     idf: bool = option(False, "-I", "Then multiply by ln(rows / rows with the word, in the classes that keep it).")
-    normalize: Literal["none", "all", "test"] = option(
+    normalize: Literal["none", "all"] = option(
         "none",
         "-N",
-        "The rows to scale, at last, to the mean Euclidean length of the training rows.",
-        words={"0": "none", "1": "all", "2": "test"},
+        "The rows to scale, at last, to the mean Euclidean length of the training rows. Weka's `-N 2` scales all too.",
+        words={"0": "none", "1": "all", "2": "all"},
     )
     prefix: str = option("", "-P", "What the new attributes' names start with.")
     tokenizer: Tokenizer = option(WordTokenizer(), "-tokenizer", "How a text is split.")
@@ -192,7 +192,7 @@ class StringToWordVector(RangeFilter):
         values = mapping.values(counts)
         if self.normalize != "none":
             mapping.length = float(_lengths(values).cumsum()[-1] / len(table))
-        return Fitted([mapping], mapping.joined(table, values, mapping.length if self.normalize == "all" else 0.0))
+        return Fitted([mapping], mapping.joined(table, values))
 
     def count_words(self, rows: Table, texts: list[int]) -> Counts:
         import pandas as pd

@@ -161,6 +161,8 @@ class Prepared(NamedTuple):
 
 def prepare(table: Table, view: View, dense_for: str | None = None) -> Prepared:
     """A table in a view, made once and kept with the table. ``dense_for`` names a learner that needs it dense."""
+    if view == "raw" and not table.is_sparse and _dense(table.X) is table.X and table.view_cards is None:
+        return Prepared(Encoder(table.cards), table, 0.0)  # at once, as every member of an ensemble comes this way
     if (key := (view, dense_for is None)) not in table.views:
         start = cpu_seconds()
         rows = table.dense(dense_for) if dense_for else table

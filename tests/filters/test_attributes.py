@@ -57,7 +57,7 @@ def test_bins_of_equal_frequency_hold_equally_many_distinct_values(make_table, n
 
 
 def test_a_number_that_training_did_not_see_is_no_label(make_table):
-    table = make_table([0] * 6, [[2.5], [-1], [np.nan], [0], [7], [2.5]])
+    table = make_table([0] * 6, [[2.5], [-1], [np.nan], [0], [7], [2.5000001]])
     rows = NumericToNominal().learn(table.take(np.arange(3))).apply(table)
     assert rows.header.values[0] == ("-1", "2.5")
     assert_array_equal(rows.X[:, 0], [1, 0, np.nan, np.nan, np.nan, 1])

@@ -114,7 +114,7 @@ def test_any_array_layout_gives_the_promised_one_and_compiles_nothing_new(view):
     assert result.flags.c_contiguous and result.flags.writeable
     assert result.dtype == (np.int32 if view.startswith("binned") else np.float64)
     kernels = (binning._pack_runs, binning._split_runs, binning._midpoints, encoding._bin_rows, encoding._modes)
-    assert max(len(kernel.compiled.signatures) for kernel in kernels) <= 1
+    assert max(len(kernel._for_python.signatures) for kernel in kernels) <= 1
 
 
 @pytest.mark.parametrize("view", VIEWS[1:])

@@ -7,12 +7,11 @@ import numpy as np
 
 from runner.datasets.header import predictor
 from runner.datasets.table import Table
-from runner.digest import seed_from
 from runner.errors import InputError
 from runner.filters.weka_sort import weka_argsort
 from runner.learners.base import Learner, Model, Output
 from runner.learners.functions.boosted_lines import softmax_rows, working_responses
-from runner.learners.meta.members import EnsembleModel, MetaLearner, numbers_of, total
+from runner.learners.meta.members import EnsembleModel, MetaLearner, member_seed, numbers_of, total
 from runner.learners.trees.decision_stump import DecisionStump
 from runner.resampling.bootstrap import resample
 from runner.resampling.java_random import JavaRandom
@@ -93,7 +92,7 @@ class AdaBoostM1(Booster):
         table = replace(table, reused={})
         weights = table.weights / total(table.weights) if self.draws_rows() else table.weights
         for number in range(self.n_rounds):
-            member, wrong, error = self._round(table.with_weights(weights), random, seed_from(seed, number))
+            member, wrong, error = self._round(table.with_weights(weights), random, member_seed(seed, number))
             if not _NO_ERROR <= error <= 0.5 - _NO_ERROR:
                 return model if model.members else AdaBoostModel([member], [1.0])
             model.members.append(member)
@@ -187,7 +186,7 @@ class LogitBoost(Booster):
                     responses, weights = np.zeros(len(table)), given
                 sample = self.heaviest(replace(rows, y=responses, weights=weights))
                 sample = resample(sample, random) if self.draws_rows() else sample
-                model.members.append(self.base.train(sample, seed_from(seed, len(model.members))))
+                model.members.append(self.base.train(sample, member_seed(seed, len(model.members))))
             _add_round(scores, model.members[-n_fitted:], rows, self.shrinkage)
         return model
 

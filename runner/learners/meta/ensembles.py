@@ -7,19 +7,18 @@ import numpy as np
 
 from runner.datasets.header import Header, predictor
 from runner.datasets.table import Table
-from runner.digest import seed_from
 from runner.errors import InputError
 from runner.learners.base import Graph, Learner, Model, Output
-from runner.learners.meta.members import EnsembleModel, MetaLearner, as_output, needs_resample, numbers_of
+from runner.learners.meta.members import EnsembleModel, MetaLearner, as_output, member_seed, needs_resample, numbers_of
 from runner.learners.rules.zero_r import ZeroR
 from runner.learners.trees.rep_tree import REPTree
 from runner.resampling.bootstrap import Bootstrap, resample
 from runner.resampling.folds import inner_splits
 from runner.resampling.java_random import JavaRandom
 from runner.resampling.row_seed import data_seeded
-from runner.schemes.declaration import option
+from runner.schemes.declaration import WekaOptions, option
 
-Rule = Literal["average", "product", "majority", "minimum", "maximum", "median"]
+Rule = Literal["average", "product", "majority", "minimum", "maximum", "median", "weka_median"]
 
 
 _COMBINE: dict[str, np.ufunc] = {"product": np.multiply, "minimum": np.minimum, "maximum": np.maximum}
@@ -36,7 +35,9 @@ class CombinedModel(EnsembleModel):
             case "average":
                 return as_output(summed if rows.n_classes else summed / len(answers), rows)
             case "median":
-                return as_output(np.sort(answers, axis=0)[(len(answers) - 1) // 2], rows)
+                return as_output(np.median(answers, axis=0), rows)
+            case "weka_median":
+                return as_output(np.sort(answers, axis=0)[max(len(answers) // 2 - 1, 0)], rows)
             case "majority":
                 votes = (answers == answers.max(axis=2, keepdims=True)).sum(axis=0)
                 tied = (votes == votes.max(axis=1, keepdims=True)).sum(axis=1) > 1
@@ -86,7 +87,7 @@ class Bagging(MetaLearner):
             if self.copies_as_weights:
                 rows, copies = np.unique(rows, return_counts=True)
             bag = table.take(rows).with_weights(copies.astype(np.float64))
-            members.append(self.base.reseeded(seeds).train(bag, seed_from(seed, number)))
+            members.append(self.base.reseeded(seeds).train(bag, member_seed(seed, number)))
         return CombinedModel(members, "average")
 
 
@@ -107,14 +108,15 @@ class Vote(MetaLearner):
     rule: Rule = option(
         "average",
         "-R",
-        "`product` and `majority` need a nominal class. `median`, the lower of two middle values, needs a numeric one.",
+        "`product` and `majority` need a nominal class, and the medians a numeric one. `weka_median` is Weka's `MED`: "
+        "the nearest value below the middle, so of three the smallest.",
         words={
             "AVG": "average",
             "PROD": "product",
             "MAJ": "majority",
             "MIN": "minimum",
             "MAX": "maximum",
-            "MED": "median",
+            "MED": "weka_median",
         },
     )
     random_state: int = option(1, "-S", "The seed for drawing weighted rows for a member that ignores weights.")
@@ -123,9 +125,18 @@ class Vote(MetaLearner):
     def depends_on(self) -> frozenset[str]:  # type: ignore[override]
         return frozenset() if all(one.can_use("weights") for one in self.base) else frozenset({"layout"})
 
+    @property
+    def caveat(self) -> str:  # type: ignore[override]
+        if self.rule != "weka_median":
+            return ""
+        return 'As in Weka, Vote -R MED takes the nearest value below the middle; rule = "median" takes the median.'
+
+    def to_weka(self) -> WekaOptions | None:
+        return None if self.rule == "median" else super().to_weka()
+
     def check(self, table: Table) -> None:
         super().check(table)
-        if self.rule in (("median",) if table.n_classes else ("product", "majority")):
+        if self.rule in (("median", "weka_median") if table.n_classes else ("product", "majority")):
             has = "nominal" if table.n_classes else "numeric"
             raise InputError(f'Vote cannot take the {self.rule}, as "{table.header.target.name}" is {has}')
 
@@ -133,7 +144,7 @@ class Vote(MetaLearner):
         members = []
         for number, learner in enumerate(self.base):
             rows = resample(table, data_seeded(table, self.random_state)) if needs_resample(learner, table) else table
-            members.append(learner.train(rows, seed_from(seed, number)))
+            members.append(learner.train(rows, member_seed(seed, number)))
         return CombinedModel(members, self.rule)
 
 
@@ -204,7 +215,7 @@ class Stacking(MetaLearner):
         return StackingModel(self._members(table, seed), combiner)
 
     def _members(self, table: Table, seed: int) -> list[Model]:
-        return [learner.train(table, seed_from(seed, number)) for number, learner in enumerate(self.base)]
+        return [learner.train(table, member_seed(seed, number)) for number, learner in enumerate(self.base)]
 
     def _combiner_header(self, header: Header) -> Header:
         endings = [f":{name}" for name in header.classes] or [""]

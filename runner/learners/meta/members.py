@@ -50,6 +50,11 @@ class EnsembleModel(Model):
         return [replace(graph, title=f"First member: {graph.title}") for graph in self.members[0].graphs()]
 
 
+def member_seed(seed: int, number: int) -> int:
+    """A seed of 31 bits for a member whose settings leave its seed open."""
+    return (seed + number + 1) * 1_103_515_245 % 2**31
+
+
 def train_member(learner: Learner, table: Table, seed: int) -> Model:
     """Train a learner or, as Weka does where a filter has left no attribute, ZeroR."""
     return (learner if len(table.header.columns) > 1 else ZeroR()).train(table, seed)
