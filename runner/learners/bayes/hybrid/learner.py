@@ -40,7 +40,7 @@ class HybridMultiDN(Learner):
         "come with it, so its scores on those are optimistic."
     )
     papers = (GAMEZ_2008,)
-    version = 2
+    version = 3
     depends_on = VALUES_ONLY
 
     tables: bool = option(True, "", "Model each attribute by tables on MDL bins: alone, and given its Markov blanket.")

@@ -28,7 +28,10 @@ class BlanketTables:
 
     @classmethod
     def fit(cls, table: Table) -> Self:
-        """Find each class's blankets by IAMB and G² tests, with Bonferroni's correction for the candidates."""
+        """Find each class's blankets by IAMB and G² tests, with Bonferroni's correction for the candidates.
+
+        The degrees of freedom are the full ones. Adjusted ones let false members in wherever a table is sparse.
+        """
         from runner.networks.iamb import learn_blankets
         from runner.networks.independence import make_criterion
 
@@ -37,7 +40,7 @@ class BlanketTables:
         )
         assert isinstance(bins, BinEncoder)
         codes, cards = _codes(bins, table.X), bins.cards + np.isnan(table.X).any(axis=0)
-        criterion = make_criterion("g2", alpha=_ALPHA / len(cards), df="adjusted")
+        criterion = make_criterion("g2", alpha=_ALPHA / len(cards))
         classes = [ClassRows(codes[table.y == c], cards, table.weights[table.y == c]) for c in range(table.n_classes)]
         return cls(
             bins,
