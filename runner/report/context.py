@@ -7,7 +7,7 @@ from runner.analysis.comparison import Analysis
 from runner.analysis.measure import Measure
 from runner.report.document import Cell
 from runner.report.formats import p_cell, p_phrase
-from runner.report.names import file_labels, learner_labels
+from runner.report.names import entry_label, file_labels, learner_labels
 from runner.report.scale import Scale
 from runner.study import Study
 from runner.words import capital, count, listing, sentences
@@ -47,6 +47,11 @@ class ReportContext:
         """List learners in a sentence. A name with a comma of its own, outside brackets, stands in quotes."""
         labels = [self.labels[name] for name in learners]
         return listing((f"“{each}”" if labels[1:] and "," in each.partition("(")[0] else each for each in labels), most)
+
+    def entry_label(self, entry: str) -> str:
+        """What the report calls a grid as a whole."""
+        labels = {entry_label(each) for each in self.study.learners if each.entry == entry}
+        return labels.pop() if len(labels) == 1 else entry
 
     def where(self, datasets: list[str]) -> str:
         """For example "on iris", or "over 5 of the 7 datasets"."""

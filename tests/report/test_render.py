@@ -92,6 +92,18 @@ def test_latex_is_ascii_with_balanced_braces(text):
     assert not set(bare) & set("%&#_~\n")
 
 
+@pytest.mark.parametrize(("options", "n_parts"), [("onecolumn", 2), ("twocolumn", 1)])
+def test_a_wide_table_is_split_only_where_the_page_is_too_narrow(tmp_path, pdflatex, options, n_parts):
+    if not shutil.which("pdftotext"):
+        pytest.skip("pdftotext is not installed")
+    table = Table("t", "Wide", ["Dataset", *"ABCDEFGHIJKL"], [["iris", *[12.345] * 12]])
+    start = rf"\documentclass[{options}]{{article}}\usepackage{{booktabs}}\begin{{document}}"
+    (tmp_path / "t.tex").write_text(f"{start}\n{format_table(table, 't')}\\end{{document}}")
+    assert "Overfull" not in pdflatex(tmp_path / "t.tex")
+    printed = subprocess.run(["pdftotext", tmp_path / "t.pdf", "-"], capture_output=True, text=True).stdout
+    assert (printed.count("iris"), printed.count("12.35"), printed.count("Table 1")) == (n_parts, 12, 1)
+
+
 def test_latex_sets_signs_but_leaves_hyphens_in_names():
     text = format_table(Table("t", "c", ["Name", "Gain"], [["3-NN", -0.5], ["a--b", Cell("[-1.0, -0.2]", -1)]]), "t")
     assert r"3-NN & $-$0.5 \\" in text and r"a-{}-b & {[}$-$1.0, $-$0.2{]} \\" in text

@@ -53,11 +53,13 @@ def _what_is_reused(report: ReportContext) -> Paragraph:
 def answer(report: ReportContext) -> list[Block]:
     headline, complexity = report.analysis.headline, report.analysis.efforts.get("complexity")
     direction = _direction(setting_tests(report, headline))
+    times = report.analysis.efforts.get(TIME)
+    never_faster = times and _direction(setting_tests(report, times)) in ("none", "worse")
     score = {
         "better": f"Reuse can significantly improve the {headline.label}",
         "worse": f"Reuse can significantly harm the {headline.label}",
         "mixed": f"Some strategies of reuse significantly improve the {headline.label}, and others harm it",
-        "none": f"Reuse brings no significant gain in {headline.label}",
+        "none": f"Reuse brings no significant gain in {headline.label}{' or speed' if never_faster else ''}",
     }[direction]
     work = setting_tests(report, complexity) if complexity else []
     saving = [pair for pair in work if pair.winner == pair.a]
@@ -67,9 +69,6 @@ def answer(report: ReportContext) -> list[Block]:
         who = "it saves" if len(saving) == len(work) else "some strategies save"
         most = " on most datasets" if all(2 * pair.record[0] > pair.n for pair in saving) else ""
         verdict = f"{score}, {'and' if direction == 'better' else 'but'} {who} work in the search{most}."
-        times = report.analysis.efforts.get(TIME)
-        if times and _direction(setting_tests(report, times)) in ("none", "worse"):
-            verdict += " It is not shown to save time."
     return effect_blocks(report, verdict, "reuse", _what_is_reused(report))
 
 

@@ -22,7 +22,7 @@ def draw_critical_difference(
     bars = _levels(
         [(min(ranks[name] for name in clique), max(ranks[name] for name in clique)) for clique in cliques], k
     )
-    labels = {name: style.wrap(name, 28) for name in order}
+    labels = {name: style.wrap(name, 30) for name in order}
     row = LINE * max(label.count("\n") + 1 for label in labels.values())
     first_label = BAR * (max((level for _, _, level in bars), default=0) + 1) + row
     top, bottom = -44.0, first_label + row * (half - 0.5)

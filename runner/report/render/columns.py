@@ -41,8 +41,8 @@ def text_width(text: str) -> float:
 
 
 def words(text: str) -> list[str]:
-    """Split a text wherever a line may break: after spaces, underscores, hyphens and signs of equality."""
-    return re.findall(r"[^ _=-]+[ _=-]*|[ _=-]+", text)
+    """Split a text wherever a line may break: after spaces, underscores, hyphens, slashes and signs of equality."""
+    return re.findall(r"[^ _=/-]+[ _=/-]*|[ _=/-]+", text)
 
 
 def mark_width(table: Table, column: int) -> float:

@@ -1,7 +1,7 @@
 """A table as LaTeX that needs only booktabs, and fits both one-column and two-column classes.
 
 Type is never under 8 points. A table that is too wide or too long for that continues below, or on further pages,
-under one caption and one number.
+under one caption and one number. A file also has a layout for the width of two columns, if that is better.
 """
 
 import math
@@ -17,6 +17,7 @@ PROOF = "tables/all_tables.tex"
 """A document that sets every table. No table's own file has an underscore in its name."""
 TEXT_WIDTH, COLUMN_WIDTH, TEXT_HEIGHT = 345, 229, 540
 """Points in the article class, which is about the smallest: its text, a column of two, and a page."""
+BOTH_COLUMNS_WIDTH = 469
 DIGIT = 0.532
 """A digit's width in ems, in Computer Modern at 8 points; at 9 it is a little less."""
 LONGEST_CELL = 600
@@ -55,9 +56,28 @@ def _reworded(table: Table, reword: Callable[[str], str]) -> Table:
 def format_table(table: Table, label: str) -> str:
     """Write a file for ``\\input``, with the label ``tab:LABEL``."""
     parts = fit(table, TEXT_WIDTH / (8 * DIGIT))
+    lines = _floats(table, label, parts, TEXT_WIDTH)
+    whole = fit(table, BOTH_COLUMNS_WIDTH / (8 * DIGIT))
+    if len(whole) == 1 and (len(parts) > 1 or _wraps_names(parts[0]) > _wraps_names(whole[0])):
+        lines = [
+            rf"\ifdim\textwidth>{BOTH_COLUMNS_WIDTH - 1}pt % The layout for a page with two columns.",
+            *_floats(table, label, whole, BOTH_COLUMNS_WIDTH),
+            r"\else % The same table for a narrower page.",
+            *lines,
+            r"\fi",
+        ]
+    remark = r"% Needs \usepackage{booktabs}. arff-runner writes this file anew with each report: edit a copy."
+    return "\n".join([remark, *lines]) + "\n"
+
+
+def _wraps_names(part: Part) -> bool:
+    return any(text_width(row[0].text) > part.widths[0] for row in part.table.cells)
+
+
+def _floats(table: Table, label: str, parts: list[Part], page_width: float) -> list[str]:
     widest = max(part.width for part in parts) * DIGIT
     in_column = 8 * widest <= COLUMN_WIDTH and len(parts) == 1
-    width = COLUMN_WIDTH if in_column else TEXT_WIDTH
+    width = COLUMN_WIDTH if in_column else page_width
     size = 9 if 9 * widest <= width and len(parts) == 1 else 8
     # A line of the caption is 12 points high, with digits 5 points wide.
     caption_height = 12 * (3 + 5 * text_width(table.caption + table.note) / width)
@@ -77,7 +97,7 @@ def format_table(table: Table, label: str) -> str:
         )
 
     kind, place = ("table", "htbp") if in_column else ("table*", "tbp")
-    lines = [r"% Needs \usepackage{booktabs}. arff-runner writes this file anew with each report: edit a copy."]
+    lines = []
     for index, content in enumerate(floats):
         if index and index % FLOATS_AT_ONCE == 0:
             lines.append(r"\clearpage")
@@ -90,7 +110,7 @@ def format_table(table: Table, label: str) -> str:
             *content,
             rf"\end{{{kind}}}",
         ]
-    return "\n".join(lines) + "\n"
+    return lines
 
 
 def _pieces(part: Part, room: float) -> Iterator[tuple[str, float]]:

@@ -74,9 +74,13 @@ def _environment() -> Environment:
         "column_classes": _column_classes,
         "printed_parts": lambda table: [part.table for part in fit(table, PRINTED_DIGITS)],
     }
-    environment.filters["breakable"] = lambda text: Markup(str(escape(text)).replace("_", "_<wbr>"))
+    environment.filters["breakable"] = _breakable
     environment.filters["needs_sort_key"] = lambda cell: cell.sort is not None and not _PLAIN.fullmatch(cell.text)
     return environment
+
+
+def _breakable(text: str) -> Markup:
+    return Markup(str(escape(text)).replace("/", '/<wbr class="in-print">').replace("_", "_<wbr>"))
 
 
 def _inline(picture: Picture) -> Markup:

@@ -147,16 +147,12 @@ def _relative_size(report: ReportContext, main: Standings, others: list[str]) ->
     )
 
 
-def _has_other_baseline(report: ReportContext, main: Standings) -> bool:
-    """Whether the experiment names a baseline that is not the learner with which the others are compared here."""
-    return bool(report.study.options.baseline) and report.analysis.baseline != main.subject and len(main.order) > 2
-
-
 def _place_of_baseline(report: ReportContext, main: Standings) -> str:
-    if not _has_other_baseline(report, main) or report.analysis.baseline not in main.order:
+    """Say where a baseline that the experiment names has come, as the others are compared with the subject here."""
+    name = report.analysis.baseline
+    if not report.study.options.baseline or name == main.subject or name not in main.order or len(main.order) < 3:
         return ""
-    place = main.order.index(report.analysis.baseline) + 1
-    return f"The baseline, {report.baseline}, comes {ordinal(place)} of {len(main.order)}."
+    return f"The baseline, {report.baseline}, comes {ordinal(main.order.index(name) + 1)} of {len(main.order)}."
 
 
 def _significance(report: ReportContext, main: Standings) -> Iterator[str]:
@@ -259,8 +255,6 @@ def _summary(report: ReportContext, main: Standings) -> Table:
         key.append(meaning)
     columns += scores[1:]
     pairs, group = [main.pairs.get(name) for name in order], f"Against {report.labels[main.subject]}"
-    if _has_other_baseline(report, main):
-        key.append(f"The details compare each learner with the baseline, {report.baseline}.")
     columns.append(Column(RECORD, records := [record_cell(pair) for pair in pairs], group))
     columns.append(Column("p", [adjusted_p(report, pair) for pair in pairs], group))
     if any(records):

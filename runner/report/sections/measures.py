@@ -66,10 +66,12 @@ def _over_datasets(report: ReportContext, measure: Measure) -> list[Block]:
         drawn = False
         if is_headline and main and entry is None:
             ranking, drawn = main.ranking, not report.analysis.subject
-        title = f"Ranks of the variants of {entry}" if entry else "Ranks over the datasets"
+        title = f"Ranks of the variants of {report.entry_label(entry)}" if entry else "Ranks over the datasets"
         parts[title] = ranking_blocks(report, measure, ranking, f"{measure.name} {entry or ''}", drawn=drawn)
     for family in measure.families.values():
-        title = capital(family_title(report, family)) + (f" in {family.entry}" if family.entry else "")
+        title = capital(family_title(report, family)) + (
+            f" in {report.entry_label(family.entry)}" if family.entry else ""
+        )
         if family.name != ALL_PAIRS:
             figure = effects_figure(report, family.pairs) if is_headline and family.name == BASELINE else []
             bayesian = bayesian_blocks(report, family) if is_headline else []

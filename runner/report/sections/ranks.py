@@ -45,7 +45,7 @@ def ranking_blocks(report: ReportContext, measure: Measure, ranking: Ranking, na
         decides = "exact"
     left_out = [*(report.labels[each] for each in ranking.left_out_learners), *ranking.left_out_datasets]
     text = sentences(
-        f"By {measure.label} {report.where(ranking.datasets)}, these {k} learners "
+        f"By {measure.label} {report.where(ranking.datasets)}, the {k} ranked learners "
         f"{'differ' if ranking.significant else 'do not differ'} significantly (Friedman's test: χ²({k - 1}) = "
         f"{number(test.chi2)}; {decides}, {report.p(test.deciding_p)}).",
         left_out and f"For lack of scores, this leaves out {listing(left_out)}.",

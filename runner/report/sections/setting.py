@@ -102,7 +102,7 @@ def _findings(report: ReportContext, cause: str, pairs: list[Pair], tested: list
     for effort in report.analysis.efforts.values():
         changes = [size for pair in pairs if not np.isnan(size := total_change(effort, pair.a, pair.b))]
         if changes:
-            efforts.append(f"the total {effort.label} changes by {PERCENT.span(changes)}")
+            efforts.append(f"the total {effort.label} {'by' if efforts else 'changes by'} {PERCENT.span(changes)}")
     if efforts:
         yield f"{'Depending on the variant, ' if pairs[1:] else 'With that, '}{', and '.join(efforts)}."
 
