@@ -98,7 +98,7 @@ def _findings(report: ReportContext, cause: str, pairs: list[Pair], tested: list
         yield too_few_datasets(report, tested, min(len(family.pairs) for family in families))
     if untested := [pair for pair in pairs if np.isnan(pair.p)]:
         yield f"{capital(count(len(untested), 'difference'))} could not be tested: {untested[0].note}."
-    efforts = []
+    efforts: list[str] = []
     for effort in report.analysis.efforts.values():
         changes = [size for pair in pairs if not np.isnan(size := total_change(effort, pair.a, pair.b))]
         if changes:
