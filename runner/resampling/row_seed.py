@@ -70,6 +70,8 @@ def number_text(number: float, decimals: int = 6) -> str:
     ('5', '0.13', '-0', '10000000000000000000000')
     """
     text = repr(float(number))
+    if text.endswith(".0"):
+        return text[:-2]
     if not math.isfinite(number):
         return text.replace("inf", "∞").replace("nan", "NaN")
     if "e" in text or len(text) - text.index(".") - 1 > decimals:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from runner.kernels import inner
-from runner.learners.trees.growing import SCORE, SIZE, Scratch, add_up_bins, count_by_rank
+from runner.learners.trees.growing import SCORE, SIZE, Scratch, add_up_bins, count_by_rank, terms_of_two
 from runner.learners.trees.ranks import LN2, Data, x_log_x
 from runner.learners.trees.tree import EPSILON, LEAF
 
@@ -75,16 +75,12 @@ def _split_in_many(
 
 
 @inner
-def _terms_of_two(size: float, known: float, terms: np.ndarray) -> float:
-    return x_log_x(size, terms, EPSILON) + x_log_x(known - size, terms, EPSILON)
-
-
-@inner
 def _split_in_two(
     keys: np.ndarray,
     scratch: Scratch,
     values: np.ndarray,
     numeric: bool,
+    in_table: bool,
     n_known: int,
     total: float,
     known: float,
@@ -99,14 +95,14 @@ def _split_in_two(
         min_side = search.min_leaf
     elif min_side > 25:
         min_side = 25.0
-    add_up_bins(len(keys), scratch, search.known, present, terms, EPSILON, numeric)
+    add_up_bins(len(keys), scratch, search.known, present, terms, in_table, numeric)
     sizes, scores = scratch.sums[SIZE], scratch.sums[SCORE]
     best, n_tests, best_saved, best_ratio = 0, 0, 0.0, -1.0
     for i in range(len(keys) - numeric):
         if min_side - EPSILON < sizes[i] < known - min_side + EPSILON:
             saved = unsplit + scores[i]
             if not numeric:
-                ratio = _gain_ratio(saved, total, known, _terms_of_two(sizes[i], known, terms), terms)
+                ratio = _gain_ratio(saved, total, known, terms_of_two(sizes[i], known, terms, False), terms)
                 n_tests += 1
                 if ratio - best_ratio > EPSILON:
                     best, best_saved, best_ratio = i, saved if saved > 0 else 0.0, ratio
@@ -116,7 +112,7 @@ def _split_in_two(
                     best, best_saved = i, saved
     if not n_tests:
         return -1.0, 0.0, 0.0
-    best_terms = _terms_of_two(sizes[best], known, terms)
+    best_terms = terms_of_two(sizes[best], known, terms, False)
     if not numeric:
         return best_saved, best_terms, values[keys[best]]
 
@@ -145,6 +141,9 @@ def choose_test(data: Data, scratch: Scratch, n_rows: int, counts: np.ndarray, s
         search.present[n_present] = j
         n_present += counts[j] > 0
     present, gain_sum, n_averaged = search.present[:n_present], 0.0, 0
+    in_table = total < len(terms)
+    for i in range(n_rows):
+        in_table &= scratch.weights[i] == np.floor(scratch.weights[i])
 
     for attribute in range(len(data.cards)):
         ranks, values, card = data.ranks[attribute], data.values[attribute], data.cards[attribute]
@@ -164,7 +163,7 @@ def choose_test(data: Data, scratch: Scratch, n_rows: int, counts: np.ndarray, s
             test = _split_in_many(keys, bins, unsplit, search.min_leaf, present, terms)
         else:
             test = _split_in_two(
-                keys, scratch, values, card == 0, n_known, total, known, unsplit, search, present, terms
+                keys, scratch, values, card == 0, in_table, n_known, total, known, unsplit, search, present, terms
             )
         saved, branch_terms, found[attribute, _THRESHOLD] = test
         found[attribute, _GAIN] = -1.0

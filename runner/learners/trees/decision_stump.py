@@ -114,7 +114,7 @@ def _prepared(table: Table) -> tuple[Data, Scratch, np.ndarray]:
         data = with_class(data, table)
     else:
         data, orders = training_data(table), np.empty((0, len(table)), np.uint32)
-    exact_sums = has_exact_sums(table, not (table.weights % 1).any())
+    exact_sums = has_exact_sums(table)
     if not (exact_sums or len(orders)):
         orders = np.tile(rows, (len(data.cards) + 1, 1))
         _sort_in_turn(data, orders, rows.copy())

@@ -16,11 +16,13 @@ TOTAL, BELOW, ABOVE, MISSING = range(4)
 """The lines of a table: the whole node, and then the branches. A nominal split has its values from `BELOW` on."""
 
 
-def has_exact_sums(table: Table, whole_weights: bool) -> bool:
+def has_exact_sums(table: Table, by_bootstrap: bool = False) -> bool:
     """Whether no sum over whole rows is rounded. Their order then does not matter, and they can be counted by rank."""
+    total = len(table) if by_bootstrap else table.weights.sum()
+    whole_weights = by_bootstrap or bool(total < 2**53 and (table.weights == table.weights.round()).all())
     if table.n_classes or not whole_weights:
         return whole_weights
-    largest = (2**53 / max(len(table), table.weights.sum())) ** 0.5
+    largest = (2**53 / max(len(table), total)) ** 0.5
     return bool(np.abs(table.y).max() < largest / 16 and ((sixteenths := 16 * table.y) == sixteenths.round()).all())
 
 
@@ -69,25 +71,29 @@ def best_cut_of_bins(
     The table starts with the rows that have a value in `TOTAL`, and its branches stop before the line ``end``: only a
     stump has `MISSING` as a branch.
     """
-    add_up_bins(n_keys, scratch, table[TOTAL], present, data.terms, 0.0, True)
+    known = size_of(table, TOTAL, data, present)
+    add_up_bins(n_keys, scratch, table[TOTAL], present, data.terms, known < len(data.terms), True)
     if n_keys < 2:
         return -1
-    sums, scores, highest = scratch.sums, scratch.sums[SCORE], -np.inf
+    sums, scores = scratch.sums, scratch.sums[SCORE]
     for i in range(0 if len(data.labels) else n_keys - 1):
         size, rest, total = sums[WEIGHT, i], table[TOTAL, WEIGHT] - sums[WEIGHT, i], table[TOTAL, SUM] - sums[SUM, i]
         scores[i] = sums[SUM, i] * sums[SUM, i] / (size if size else 1.0) + total * total / (rest if rest else 1.0)
+    position, highest, second = 0, -np.inf, -np.inf
     for i in range(n_keys - 1):
-        highest = scores[i] if scores[i] > highest else highest
-    # The scores are rounded otherwise than in Weka, so those near the highest are worked out again.
-    noise = 1e-12 * (100 * size_of(table, TOTAL, data, present) if len(data.labels) else table[TOTAL, SQUARES])
-    before, position, best_gain = impurity(table, TOTAL, BELOW, data, present) if end == MISSING else 0.0, -1, -np.inf
-    for i in range(n_keys - 1):
-        if scores[i] >= highest - noise:
-            for j in present:
-                table[BELOW, j], table[ABOVE, j] = sums[j, i], table[TOTAL, j] - sums[j, i]
-            gain = before - impurity(table, BELOW, end, data, present)
-            if gain > best_gain:
-                position, best_gain = i, gain
+        position, lower = (i, highest) if scores[i] > highest else (position, scores[i])
+        highest, second = scores[i] if scores[i] > highest else highest, lower if lower > second else second
+    # The scores are rounded otherwise than in Weka, so if several are near the highest they are worked out again.
+    near = highest - 1e-12 * (100 * known if len(data.labels) else table[TOTAL, SQUARES])
+    if second >= near:
+        before, best_gain = impurity(table, TOTAL, BELOW, data, present) if end == MISSING else 0.0, -np.inf
+        for i in range(n_keys - 1):
+            if scores[i] >= near:
+                for j in present:
+                    table[BELOW, j], table[ABOVE, j] = sums[j, i], table[TOTAL, j] - sums[j, i]
+                gain = before - impurity(table, BELOW, end, data, present)
+                if gain > best_gain:
+                    position, best_gain = i, gain
     for j in present:
         table[BELOW, j], table[ABOVE, j] = sums[j, position], table[TOTAL, j] - sums[j, position]
     return position

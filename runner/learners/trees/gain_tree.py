@@ -54,9 +54,9 @@ class Search(NamedTuple):
     attributes: np.ndarray
     depths: np.ndarray
     path: np.ndarray
-    """By depth, the attributes that are tested above the node at hand."""
-    last_depths: np.ndarray
-    """For each attribute, the depth of its latest test."""
+    """By depth, the nodes from the root to the one at hand."""
+    constant_below: np.ndarray
+    """For each attribute, the latest node below which it is known to be constant, or -1."""
     gains: np.ndarray
     """For each attribute: the nodes that test it, the sum of their gains, and the impurity that they remove."""
 
@@ -71,7 +71,7 @@ def new_search(data: Data, tree: Tree) -> Search:
         attributes=np.empty(len(data.cards), np.int64),
         depths=np.empty(n_nodes, np.int64),
         path=np.empty(n_nodes, np.int64),
-        last_depths=np.zeros(len(data.cards), np.int64),
+        constant_below=np.empty(len(data.cards), np.int64),
         gains=np.zeros((len(data.cards), 3)),
     )
 
@@ -135,6 +135,7 @@ def _try_attribute(
                 moving[TOTAL, j] = table[TOTAL, j]
             position = best_cut_of_rows(first_missing, order, data, scratch, present, MISSING, moving, table)
         if position < 0:
+            search.constant_below[attribute] = node
             return 0.0, threshold
         low, high = values[scratch.keys[position]], values[scratch.keys[position + 1]]
         threshold = (low + high) / 2 if low < (low + high) / 2 <= high else high
@@ -144,6 +145,9 @@ def _try_attribute(
         sizes[line] = size_of(table, line, data, present)
         known += sizes[line]
     sizes[TOTAL] = known
+    for line in range(BELOW, end if card else 0):
+        if sizes[line] == known:
+            search.constant_below[attribute] = node
     if first_missing < n_rows:
         for position in range(first_missing, n_rows):
             if ranks[scratch.rows[order[position]]] == data.missing[attribute]:
@@ -159,9 +163,9 @@ def _try_attribute(
 
 
 @inner
-def _is_tested_above(attribute: int, node: int, search: Search) -> bool:
-    depth = search.last_depths[attribute]
-    return depth < search.depths[node] and search.path[depth] == attribute
+def _is_constant(attribute: int, node: int, search: Search) -> bool:
+    above = search.constant_below[attribute]
+    return above >= 0 and search.depths[above] < search.depths[node] and search.path[search.depths[above]] == above
 
 
 @inner
@@ -177,7 +181,7 @@ def grow(
     counts, width, n_attributes = tree.counts, tree.counts.shape[1], len(data.cards)
     table, best_table, nominal = search.tables[1], search.tables[2], len(data.labels) > 0
     for attribute in range(n_attributes):
-        search.attributes[attribute] = attribute
+        search.attributes[attribute], search.constant_below[attribute] = attribute, -1
     for j in range(width):
         counts[0, j], search.present[j] = 0.0, j
     for i in range(load(data, store, 0, scratch)):
@@ -212,7 +216,7 @@ def grow(
                 position = next_int(random, last + 1)
                 attribute = search.attributes[position]
                 search.attributes[position], search.attributes[last] = search.attributes[last], attribute
-            if rules.exact_sums and data.cards[attribute] and _is_tested_above(attribute, node, search):
+            if rules.exact_sums and _is_constant(attribute, node, search):
                 continue
             gain, threshold = _try_attribute(attribute, node, n_rows, data, rules, counts, scratch, search, present)
             for i in range(n_rows if len(rules.places) else 0):
@@ -242,14 +246,14 @@ def grow(
             n_used += tree.share[child] > 0
         if n_used < 2 or (rules.needs_two_branches and n_large < 2):
             continue
-        tree.attribute[node], tree.threshold[node] = (
-            best,
-            np.nextafter(best_threshold, -math.inf),
-        )  # a midpoint goes right
+        tree.attribute[node] = best
+        tree.threshold[node] = np.nextafter(best_threshold, -math.inf)  # a midpoint goes right
         tree.first_child[node], tree.n_children[node] = n_nodes, n_children
         deal(data, n_rows, scratch, tree, node, store, store.start[node], False)
         n_nodes, top = n_nodes + n_children, push_children(tree, node, store.stack, top)
-        search.path[search.depths[node]], search.last_depths[best] = best, search.depths[node]
+        search.path[search.depths[node]] = node
+        if data.cards[best]:
+            search.constant_below[best] = node
         search.gains[best, 0] += 1
         search.gains[best, 1] += best_gain
         search.gains[best, 2] += best_gain * size if nominal else best_gain

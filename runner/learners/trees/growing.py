@@ -143,28 +143,36 @@ def add_up_bins(
     totals: np.ndarray,
     present: np.ndarray,
     terms: np.ndarray,
-    least: float,
+    in_table: bool,
     running: bool,
 ) -> None:
     """Empty the bins into ``sums``: for each key, the counts up to it or, unless ``running``, its own.
 
     For a nominal class, `SIZE` gets their total, and `SCORE` minus the entropy, times the size, that is left when they
-    are set against the rest of ``totals``.
+    are set against the rest of ``totals``. ``in_table`` says that all counts are whole numbers which ``terms`` holds.
     """
-    keys, bins, sizes, scores, whole = scratch.keys, scratch.bins, scratch.sums[SIZE], scratch.sums[SCORE], 0.0
+    keys, bins, sizes, scores, size = scratch.keys, scratch.bins, scratch.sums[SIZE], scratch.sums[SCORE], 0.0
     for i in range(n_keys):
         sizes[i] = scores[i] = 0.0
     for j in present:
         sums, count, total = scratch.sums[j], 0.0, totals[j]
-        whole += total
+        size += total
         for i in range(n_keys):
             sums[i] = count = bins[keys[i], j] + (count if running else 0.0)
             bins[keys[i], j] = 0.0
             if len(scratch.labels):
                 sizes[i] += count
-                scores[i] += x_log_x(count, terms, least) + x_log_x(total - count, terms, least)
+                scores[i] += terms_of_two(count, total, terms, in_table)
     for i in range(n_keys if len(scratch.labels) else 0):
-        scores[i] -= x_log_x(sizes[i], terms, least) + x_log_x(whole - sizes[i], terms, least)
+        scores[i] -= terms_of_two(sizes[i], size, terms, in_table)
+
+
+@inner
+def terms_of_two(part: float, total: float, terms: np.ndarray, in_table: bool) -> float:
+    """The sum of x·ln(x) over a part and the rest."""
+    if in_table:
+        return terms[np.uint64(np.int64(part))] + terms[np.uint64(np.int64(total) - np.int64(part))]
+    return x_log_x(part, terms, EPSILON) + x_log_x(total - part, terms, EPSILON)
 
 
 @inner
@@ -175,29 +183,23 @@ def deal(
 
     A row without a value goes to all by their shares, which with ``new_shares`` are those of the other rows at hand.
     """
-    attribute, threshold, first, n_children = (
-        tree.attribute[node],
-        tree.threshold[node],
-        tree.first_child[node],
-        tree.n_children[node],
-    )
-    ranks, values, card, branches = (
-        data.ranks[attribute],
-        data.values[attribute],
-        data.cards[attribute],
-        scratch.keys,
-    )
-    starts, ends, shares = store.start[first:], store.end[first:], tree.share[first:]
+    attribute, first, n_children = tree.attribute[node], tree.first_child[node], tree.n_children[node]
+    ranks, values, card = data.ranks[attribute], data.values[attribute], data.cards[attribute]
+    starts, ends, shares, branches = store.start[first:], store.end[first:], tree.share[first:], scratch.keys
     for branch in range(n_children):
         ends[branch] = 0
-    n_missing = 0
+    threshold, n_missing, n_second = tree.threshold[node], 0, 0
     for i in range(n_rows):
         branch = branch_of(values[ranks[scratch.rows[i]]], threshold, card)
         branches[i] = branch if branch >= 0 else n_children
         if branch < 0:
             n_missing += 1
+        elif n_children == 2:
+            n_second += branch
         else:
             ends[np.uint64(branch)] += 1
+    if n_children == 2:
+        ends[0], ends[1] = n_rows - n_missing - n_second, n_second
     if n_missing and new_shares:
         known = 0.0
         for branch in range(n_children):
@@ -215,23 +217,30 @@ def deal(
         at += count
     if at > len(store.rows):
         raise NoRoom
+    if n_children == 2 and not n_missing:  # the usual case, with the two ends in registers
+        first_end, second_end = ends[0], ends[1]
+        for position in range(n_rows):
+            i = scratch.order[position]
+            branch = np.int64(branches[i])
+            _put(store, first_end + branch * (second_end - first_end), scratch.rows[i], scratch.weights[i])
+            first_end, second_end = first_end + 1 - branch, second_end + branch
+        ends[0], ends[1] = first_end, second_end
+        return
     for position in range(n_rows):
         i = scratch.order[position]
         if branches[i] < n_children:
-            end = np.uint64(ends[branches[i]])
-            store.rows[end], store.weights[end], ends[branches[i]] = (
-                scratch.rows[i],
-                scratch.weights[i],
-                np.int64(end) + 1,
-            )
+            ends[branches[i]] = _put(store, ends[branches[i]], scratch.rows[i], scratch.weights[i])
             continue
         for branch in range(n_children):
             if shares[branch] > 0:
-                store.rows[ends[branch]], store.weights[ends[branch]] = (
-                    scratch.rows[i],
-                    scratch.weights[i] * shares[branch],
-                )
-                ends[branch] += 1
+                ends[branch] = _put(store, ends[branch], scratch.rows[i], scratch.weights[i] * shares[branch])
+
+
+@inner
+def _put(store: Store, at: int, row: int, weight: float) -> int:
+    """Store a row, and return the next position."""
+    store.rows[np.uint64(at)], store.weights[np.uint64(at)] = row, weight
+    return at + 1
 
 
 @inner

@@ -86,7 +86,7 @@ class RandomForest(RandomTrees):
                 (rows,) = (draws > 0).nonzero()
                 yield rows, draws[rows], seeds.next_int()
 
-        trees, gains = self.grow_trees(table, samples, whole_weights=True)
+        trees, gains = self.grow_trees(table, samples, by_bootstrap=True)
         n_tests, gain_sums, removed = gains.T
         return RandomForestModel(
             trees=trees,

@@ -53,7 +53,7 @@ class RandomTrees(Learner):
     random_state: int = option(1, "-S", "The seed.")
 
     def grow_trees(
-        self, table: Table, samples: Callable[[], Iterable[Sample]], whole_weights: bool
+        self, table: Table, samples: Callable[[], Iterable[Sample]], by_bootstrap: bool
     ) -> tuple[list[Tree], np.ndarray]:
         """A tree for each sample, and the gains of each attribute as in `Search`."""
         data, n_attributes = training_data(table), len(table.cards)
@@ -64,7 +64,7 @@ class RandomTrees(Learner):
             min_variance=float(self.min_variance),
             max_depth=self.max_depth or -1,
             first_drawn_wins=self.break_ties_randomly,
-            exact_sums=has_exact_sums(table, whole_weights) and not np.isnan(table.X).any(),
+            exact_sums=has_exact_sums(table, by_bootstrap) and not np.isnan(table.X).any(),
             places=data.ranks[:0],
         )
 
@@ -89,5 +89,5 @@ class RandomTree(RandomTrees):
 
     def learn(self, table: Table, seed: int) -> RandomTreeModel:
         sample = np.arange(len(table)), table.weights, self.random_state
-        (tree,), _ = self.grow_trees(table, lambda: [sample], whole_weights=not (table.weights % 1).any())
+        (tree,), _ = self.grow_trees(table, lambda: [sample], by_bootstrap=False)
         return RandomTreeModel(tree)

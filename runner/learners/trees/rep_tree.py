@@ -67,7 +67,7 @@ class REPTree(Learner):
     def learn(self, table: Table, seed: int) -> REPTreeModel:
         growing, held = self._split(table)
         data = training_data(table)
-        exact_sums = has_exact_sums(table, not (table.weights % 1).any()) and not np.isnan(table.X).any()
+        exact_sums = has_exact_sums(table) and not np.isnan(table.X).any()
         places = data.ranks[:0] if exact_sums else _places_after_sorting(data, growing)
         rules = Rules(
             n_drawn=0,

@@ -47,14 +47,22 @@ def empty_tree(n_nodes: int, width: int) -> Tree:
 
 def without_pruned_nodes(tree: Tree, n_nodes: int) -> tuple[Tree, np.ndarray]:
     """The nodes that the root still reaches, numbered level by level, and their old numbers."""
-    first_child, n_children = tree.first_child[:n_nodes].tolist(), tree.n_children[:n_nodes].tolist()
-    reached = [0]
-    for node in reached:
-        reached.extend(range(first_child[node], first_child[node] + n_children[node]))
-    kept = np.array(reached)
-    small = Tree(*(array[kept] for array in tree))
-    small.first_child[:] = 1 + small.n_children.cumsum() - small.n_children
+    kept, first_child = np.empty(n_nodes, np.int64), np.empty(n_nodes, np.int32)
+    kept = kept[: _renumber(tree.first_child, tree.n_children, kept, first_child)]
+    small = Tree._make([array.take(kept, axis=0) for array in tree])
+    small.first_child[:] = first_child[: len(kept)]
     return small, kept
+
+
+@kernel(_nrt=False)
+def _renumber(first_child: np.ndarray, n_children: np.ndarray, kept: np.ndarray, new_first_child: np.ndarray) -> int:
+    kept[0], node, n_kept = 0, 0, 1
+    while node < n_kept:
+        new_first_child[node] = n_kept
+        for branch in range(n_children[kept[node]]):
+            kept[n_kept], n_kept = first_child[kept[node]] + branch, n_kept + 1
+        node += 1
+    return n_kept
 
 
 def answers(trees: Sequence[Tree], X: np.ndarray, cards: np.ndarray, prior: float = 0.0) -> np.ndarray:
