@@ -16,9 +16,9 @@ from runner.resampling.bootstrap import Bootstrap, resample
 from runner.resampling.folds import inner_splits
 from runner.resampling.java_random import JavaRandom
 from runner.resampling.row_seed import data_seeded
-from runner.schemes.declaration import WekaOptions, option
+from runner.schemes.declaration import option
 
-Rule = Literal["average", "product", "majority", "minimum", "maximum", "median", "weka_median"]
+Rule = Literal["average", "product", "majority", "minimum", "maximum", "median"]
 
 
 _COMBINE: dict[str, np.ufunc] = {"product": np.multiply, "minimum": np.minimum, "maximum": np.maximum}
@@ -35,9 +35,7 @@ class CombinedModel(EnsembleModel):
             case "average":
                 return as_output(summed if rows.n_classes else summed / len(answers), rows)
             case "median":
-                return as_output(np.median(answers, axis=0), rows)
-            case "weka_median":
-                return as_output(np.sort(answers, axis=0)[max(len(answers) // 2 - 1, 0)], rows)
+                return as_output(np.sort(answers, axis=0)[(len(answers) - 1) // 2], rows)
             case "majority":
                 votes = (answers == answers.max(axis=2, keepdims=True)).sum(axis=0)
                 tied = (votes == votes.max(axis=1, keepdims=True)).sum(axis=1) > 1
@@ -108,15 +106,14 @@ class Vote(MetaLearner):
     rule: Rule = option(
         "average",
         "-R",
-        "`product` and `majority` need a nominal class, and the medians a numeric one. `weka_median` is Weka's `MED`: "
-        "the nearest value below the middle, so of three the smallest.",
+        "`product` and `majority` need a nominal class. `median`, the lower of two middle values, needs a numeric one.",
         words={
             "AVG": "average",
             "PROD": "product",
             "MAJ": "majority",
             "MIN": "minimum",
             "MAX": "maximum",
-            "MED": "weka_median",
+            "MED": "median",
         },
     )
     random_state: int = option(1, "-S", "The seed for drawing weighted rows for a member that ignores weights.")
@@ -125,18 +122,9 @@ class Vote(MetaLearner):
     def depends_on(self) -> frozenset[str]:  # type: ignore[override]
         return frozenset() if all(one.can_use("weights") for one in self.base) else frozenset({"layout"})
 
-    @property
-    def caveat(self) -> str:  # type: ignore[override]
-        if self.rule != "weka_median":
-            return ""
-        return 'As in Weka, Vote -R MED takes the nearest value below the middle; rule = "median" takes the median.'
-
-    def to_weka(self) -> WekaOptions | None:
-        return None if self.rule == "median" else super().to_weka()
-
     def check(self, table: Table) -> None:
         super().check(table)
-        if self.rule in (("median", "weka_median") if table.n_classes else ("product", "majority")):
+        if self.rule in (("median",) if table.n_classes else ("product", "majority")):
             has = "nominal" if table.n_classes else "numeric"
             raise InputError(f'Vote cannot take the {self.rule}, as "{table.header.target.name}" is {has}')
 

@@ -12,7 +12,7 @@ from runner.errors import InputError
 from runner.learners.base import Learner
 from runner.learners.meta.cost_sensitive import CostSensitiveClassifier
 from runner.learners.meta.ensembles import Vote
-from runner.schemes.lines import read_line, write_line
+from runner.schemes.lines import read_line
 
 SEEDS = st.integers(0, 10**6)
 
@@ -72,14 +72,11 @@ def test_a_vote_combines_what_its_members_say_alone(noisy, rule, combine, seed):
     assert_allclose(found, combined / combined.sum(axis=1, keepdims=True))
 
 
-def test_the_median_is_the_middle_prediction_and_wekas_is_the_one_below():
-    table = to_table(read_data("builtin:cpu"))
-    wekas = read_line("Vote -R MED -B ZeroR -B REPTree -B DecisionStump", Learner)
-    true = wekas.with_settings(rule="median")
-    lowest, middle, _ = np.sort([member.train(table).output(table).predicted for member in wekas.base], axis=0)
-    assert_array_equal(wekas.train(table).output(table).predicted, lowest)
-    assert_array_equal(true.train(table).output(table).predicted, middle)
-    assert "below the middle" in wekas.caveat and write_line(true) is None
+def test_the_median_of_three_is_the_middle_one_though_weka_takes_the_smallest():
+    table, members = to_table(read_data("builtin:cpu")), ("ZeroR", "REPTree", "DecisionStump")
+    alone = [train(line, table).output(table).predicted for line in members]
+    vote = train(f"Vote -R MED -B {' -B '.join(members)}", table)
+    assert_array_equal(vote.output(table).predicted, np.median(alone, axis=0))
 
 
 def test_stacking_does_not_trust_a_member_that_only_remembers_its_training_rows(make_table):
@@ -104,7 +101,7 @@ def test_costs_move_the_threshold_or_the_priors(noisy, seed, cost):
     [
         ("LogitBoost -W J48", "needs a learner that predicts numbers"),
         ("Bagging -W LinearRegression", "needs a numeric class"),
-        ("Vote -R MED", "cannot take the weka_median"),
+        ("Vote -R MED", "cannot take the median"),
         ('CostSensitiveClassifier -cost-matrix "[0 1; 5 0]"', 'a row and a column for each of "0", "1" and "2"'),
         ("FilteredClassifier -F StringToWordVector", "finds no string attribute"),
         ('FilteredClassifier -F "Remove -R last"', "would remove the class"),
