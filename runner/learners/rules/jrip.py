@@ -42,7 +42,7 @@ class RuleList(Model):
         lines = []
         for rule, target, counts in zip(self.rules, self.targets, self.counts, strict=True):
             conditions = " and ".join(self._condition(*condition) for condition in rule)
-            covered, wrong = java_double(counts.sum()), java_double(counts.sum() - counts[target])
+            covered, wrong = (java_double(round(part, 9)) for part in (counts.sum(), counts.sum() - counts[target]))
             lines.append(f"{conditions} => {self.header.target.name}={self.header.classes[target]} ({covered}/{wrong})")
         return "\n".join(["JRIP rules:", "===========", "", *lines, "", f"Number of Rules : {len(lines)}"])
 
