@@ -19,12 +19,19 @@ from runner.schemes.registry import KINDS, all_classes, scheme_class
 
 CASES = [(kind, task) for kind in KINDS["learner"] for task in scheme_class(kind).tasks]
 each_case = pytest.mark.parametrize(("kind", "task"), CASES)
-FEW_ROUNDS = {"mlp": {"epochs": 30}}
+SETTINGS = {
+    "mlp": {"epochs": 30},
+    "vote": {"base": ["knn", "random_tree"]},
+    "stacking": {"base": ["knn", "rep_tree"], "combiner": "rep_tree"},
+    "filtered": {"filter": "standardize", "base": "knn"},
+}
+"""Where the defaults are slow, or learn nothing."""
 
 
-def estimator(kind, task):
+def estimator(kind, task, n_classes=3):
     regressor = task == "regression" and len(scheme_class(kind).tasks) == 2
-    return estimator_class(kind, regressor)(**FEW_ROUNDS.get(kind, {}))
+    costs = {"base": "naive_bayes", "cost_matrix": (1 - np.eye(n_classes)).tolist()}
+    return estimator_class(kind, regressor)(**(costs if kind == "cost_sensitive" else SETTINGS.get(kind, {})))
 
 
 def rows(kind, task):
@@ -50,7 +57,7 @@ def test_a_scheme_says_what_it_and_its_settings_are(declared):
     assert [name for name, field in declared.model_fields.items() if not field.description] == []
     if line := write_line(declared()):
         assert write_line(read_line(line, Scheme)) == line
-    if declared.weka:
+    if declared.weka and declared.kind != "cost_sensitive":  # whose line needs the costs
         assert read_line(declared.weka_class(), Scheme).weka_class() == declared.weka_class()
 
 
@@ -106,9 +113,10 @@ def test_any_small_table_gives_predictions_or_a_message(kind, task, seed, n_rows
         random.choice([0.5, 1, 40] if seed % 2 else [1], n_rows),
     )
     try:
-        model = estimator(kind, task).fit(X, y, weights)
+        model = estimator(kind, task, n_classes).fit(X, y, weights)
     except runner.InputError:
-        assert scheme_class(kind).needs_counts or n_rows < 10  # too few rows for inner folds
+        no_error_to_cost = kind == "cost_sensitive" and n_classes == 1
+        assert scheme_class(kind).needs_counts or no_error_to_cost or n_rows < 10  # too few rows for inner folds
         return
     found = answers(model, X)
     assert np.isfinite(found).all() and model.describe()
@@ -124,13 +132,16 @@ WEIGHTS_ARE_COUNTS = {"zero_r", "naive_bayes", "tan", "kdb", "multibn", "chisqdn
 
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-@each_case
+@pytest.mark.parametrize(("kind", "task"), [case for case in CASES if case[0] != "cost_sensitive"])
 def test_scikit_learns_checks_pass(kind, task):
+    """A cost matrix fits one number of classes, and the checks try several."""
     excused = [] if kind in WEIGHTS_ARE_COUNTS else ["dense", "sparse"]
     excused = {f"check_sample_weight_equivalence_on_{form}_data": "a weight is not a repeated row" for form in excused}
     if scheme_class(kind).needs_counts:
         worded = ("check_fit_non_negative", "check_positive_only_tag_during_fit", "check_estimators_nan_inf")
         excused |= dict.fromkeys(worded, "it refuses such values in our words")
+    if kind == "stacking":
+        excused["check_fit2d_1sample"] = "it refuses a single row in our words"
     results = check_estimator(estimator(kind, task), expected_failed_checks=excused, on_fail=None)
     assert {result["check_name"]: repr(result["exception"]) for result in results if result["status"] == "failed"} == {}
     assert sum(result["status"] == "passed" for result in results) > 40
