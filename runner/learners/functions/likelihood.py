@@ -7,10 +7,10 @@ from scipy.sparse import csr_array
 
 from runner.kernels import kernel
 from runner.learners.functions.bfgs import minimise
+from runner.learners.functions.boosted_lines import exp_of_negative
 
 _SMALL = 1 << 20
 """A table of at most this many cells is kept dense, zeros and all."""
-_SERIES = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
 
 
 def fit_logistic(
@@ -117,7 +117,7 @@ def _turn_into_errors(scores: np.ndarray, y: np.ndarray, weights: np.ndarray) ->
         loss += weights[row] * (tops[row] - scores[y[row], row])
     for c in range(n_classes):
         for row in range(n_rows):
-            scores[c, row] = _exp_of_negative(scores[c, row] - tops[row])
+            scores[c, row] = exp_of_negative(scores[c, row] - tops[row])
             totals[row] += scores[c, row]
     for row in range(n_rows):
         loss += weights[row] * math.log(totals[row])
@@ -126,14 +126,3 @@ def _turn_into_errors(scores: np.ndarray, y: np.ndarray, weights: np.ndarray) ->
         for row in range(n_rows):
             scores[c, row] = scores[c, row] * totals[row] - (weights[row] if y[row] == c else 0.0)
     return loss
-
-
-@kernel(fastmath={"contract"}, forceinline=True, no_cpython_wrapper=True, _nrt=False)
-def _exp_of_negative(x: float) -> float:
-    """exp(x) to 13 digits, as exp(x / 128) to the 128th power. Unlike the library's, it vectorises."""
-    small, result = max(x, -50.0) / 128, 0.0
-    for factor in _SERIES:
-        result = result * small + factor
-    for _ in range(7):
-        result *= result
-    return result if x > -50 else 0.0

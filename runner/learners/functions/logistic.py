@@ -158,21 +158,24 @@ class SimpleLogistic(Learner):
         return "numeric"
 
     def learn(self, table: Table, seed: int) -> SimpleLogisticModel:
-        lines = np.zeros((1 + table.X.shape[1], table.n_classes))
-        tally = np.zeros(1 + (self.rounds or self._choose_rounds(table)))
-        rounds = boost(table.X, table.y, table.weights, len(table), 0, tally, lines)
-        return SimpleLogisticModel(lines[1:].T.copy(), lines[0].copy(), rounds)
+        centre = np.median(table.X[:: 1 + len(table) // 15], axis=0)
+        own = slice(1, 1 + len(centre))
+        columns = np.ones((2 + len(centre) // 2 * 2, len(table)))
+        columns[own], lines = (table.X - centre).T, np.zeros((len(columns), table.n_classes))
+        tally = np.zeros(1 + (self.rounds or self._choose_rounds(table, columns)))
+        rounds = boost(columns, table.y, table.weights, len(table), 0, tally, lines)
+        return SimpleLogisticModel(lines[own].T.copy(), lines[0] - centre @ lines[own], rounds)
 
-    def _choose_rounds(self, table: Table) -> int:
+    def _choose_rounds(self, table: Table, columns: np.ndarray) -> int:
         """The first number of rounds with the least error, in stratified folds that are not shuffled."""
         if len(table) < 2:
             return 0
         order, n_folds = np.arange(len(table)), min(_INNER_FOLDS, len(table))
         gather_classes(order, table.y.astype(np.int64))
         folds = [order[fold::n_folds] for fold in range(n_folds)]
-        tally, unused = np.zeros(1 + self.max_rounds), np.zeros((1 + table.X.shape[1], table.n_classes))
+        tally, unused = np.zeros(1 + self.max_rounds), np.zeros((len(columns), table.n_classes))
         for fold, test in enumerate(folds):
             rows = np.concatenate([*folds[:fold], *folds[fold + 1 :], test])
-            X, y, weights = table.X[rows], table.y[rows], table.weights[rows]
+            X, y, weights = columns.take(rows, axis=1), table.y[rows], table.weights[rows]
             tally = tally[: 1 + boost(X, y, weights, len(rows) - len(test), self.patience, tally, unused)]
         return int(tally.argmin())
