@@ -104,6 +104,11 @@ class ReportContext:
         parts = [part for part in (validation, self.pooling(measure, names), leak) if part]
         return f" ({'; '.join(parts)})" if parts else ""
 
+    @cached_property
+    def _with_decision_scores(self) -> list[str]:
+        one_each = {fit.learner: fit.predictions for fit in self.study.fits if fit.predictions is not None}
+        return [name for name, predictions in one_each.items() if predictions.scores is not None]
+
     def definition(self, measure: Measure) -> str:
         """Explain a metric whose name does not say enough."""
         positives = {name: info.positive for name, info in self.datasets.items() if info.positive is not None}
@@ -120,6 +125,11 @@ class ReportContext:
                 "Cost is the mean per test row.",
                 *each[:6],
                 "The experiment file lists the other costs." if each[6:] else "Any other error costs 1.",
+            )
+        if measure.name == "auc" and self._with_decision_scores:
+            return (
+                f"For {self.names(self._with_decision_scores)}, the ROC area comes from decision scores, which Weka "
+                "does not use."
             )
         if measure.name == "score":
             return f"{'Higher' if measure.higher_is_better else 'Lower'} is better."

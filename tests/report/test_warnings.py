@@ -80,3 +80,10 @@ def test_winners_that_miss_the_same_class_share_a_warning(make_study):
         fit.predictions.predicted[:] = 0
     (text,) = warned(study)
     assert text.startswith("A and B find none of the 250")
+
+
+def test_a_roc_area_from_decision_scores_is_said_to_differ_from_wekas(lab):
+    learners = '[[learners]]\nweka = "SMO"\n[[learners]]\nweka = "NaiveBayes"\n'
+    report = ReportContext(lab.fit(f'datasets = ["builtin:labor"]\n[report]\nmetrics = ["auc", "kappa"]\n{learners}'))
+    auc, kappa = map(report.definition, report.analysis.metrics)
+    assert (auc, kappa) == ("For SMO, the ROC area comes from decision scores, which Weka does not use.", "")
