@@ -221,9 +221,9 @@ def deal(
         first_end, second_end = ends[0], ends[1]
         for position in range(n_rows):
             i = scratch.order[position]
-            branch = np.int64(branches[i])
-            _put(store, first_end + branch * (second_end - first_end), scratch.rows[i], scratch.weights[i])
-            first_end, second_end = first_end + 1 - branch, second_end + branch
+            second = np.int64(branches[i])
+            _put(store, first_end + second * (second_end - first_end), scratch.rows[i], scratch.weights[i])
+            first_end, second_end = first_end + 1 - second, second_end + second
         ends[0], ends[1] = first_end, second_end
         return
     for position in range(n_rows):
