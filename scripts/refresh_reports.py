@@ -27,6 +27,8 @@ from runner.study import Study
 ROOT = Path(__file__).parents[1]
 EXPERIMENTS = {path.stem: path for path in sorted(ROOT.glob("experiments/**/*.toml")) if path.stem != "quickstart"}
 PICTURED = "uci_reuse"
+SIDE_STUDIES = {"emm_2010_depth3", "emm_2010_edit_distance", "scarce_data", "uci_baselines"}
+"""Their copies hold the short report alone."""
 
 
 def without_links(blocks: Sequence[Block]) -> list[Block]:
@@ -45,11 +47,13 @@ def write_copy(study: Study, folder: Path) -> None:
     rendering, short = Rendering(document), replace(document, sections=document.at("short"))
     catalogue, pictures = rendering.catalogue, rendering.pictures
     markdown = format_markdown(short, catalogue)["report.md"]
-    markdown += f"\n---\n\n**The details are in [{PAGE}]({PAGE}):** download it, and open it in a browser.\n"
-    files = {
-        PAGE: format_page(document, catalogue, pictures, explorer_data(report), links=False),
-        "report.md": markdown,
-    }
+    if folder.name in SIDE_STUDIES:
+        page = format_page(short, catalogue, pictures, links=False)
+        footer = f"**For the details, run the experiment.** This copy and [its page]({PAGE}) hold the short report."
+    else:
+        page = format_page(document, catalogue, pictures, explorer_data(report), links=False)
+        footer = f"**The details are in [{PAGE}]({PAGE}):** download it, and open it in a browser."
+    files = {PAGE: page, "report.md": f"{markdown}\n---\n\n{footer}\n"}
     for name in (catalogue[block].name for block in walk(short.sections) if isinstance(block, Figure)):
         files[f"figures/{name}.svg"] = pictures[name].svg
     replace_files(folder, files)
