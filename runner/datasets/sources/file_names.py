@@ -1,7 +1,7 @@
 """What data files' names say: a dataset's name, and whether a file is one side of a split."""
 
-import os
 import re
+from itertools import takewhile
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
@@ -73,4 +73,9 @@ def split_pair(paths: list[str]) -> tuple[str, str] | None:
 
 
 def _common_start(texts: list[str]) -> str:
-    return os.path.commonprefix(texts)  # noqa: RUF071 (characters are meant, not folders)
+    """
+    >>> _common_start(["iris-10", "iris-2", "iris"]), _common_start([])
+    ('iris', '')
+    """
+    columns = zip(*texts, strict=False)
+    return "".join(letters[0] for letters in takewhile(lambda letters: len(set(letters)) == 1, columns))
