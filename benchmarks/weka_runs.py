@@ -42,8 +42,9 @@ class Run:
 
 
 def default_lines() -> list[str]:
-    """The default line of each of our learners that Weka has too."""
-    lines = (write_line(scheme_class(kind)()) for kind in KINDS["learner"])
+    """The default line of each of our learners that Weka has too, and that takes more than counts."""
+    learners = (scheme_class(kind)() for kind in KINDS["learner"])
+    lines = (write_line(learner) for learner in learners if not learner.needs_counts)
     return [line.removeprefix("weka.classifiers.") for line in lines if line]
 
 

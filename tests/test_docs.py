@@ -56,6 +56,13 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+@pages
+def test_links_to_headings_lead_to_one(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", page.read_text("utf-8")):
+        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / file if file else page).read_text("utf-8"))
+        assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings], file
+
+
 @pytest.mark.parametrize(
     ("heading", "model"),
     [
