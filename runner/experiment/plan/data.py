@@ -22,7 +22,7 @@ from runner.filters.views import DatasetBins
 from runner.learners.base import Learner
 from runner.resampling import folds
 from runner.study import DatasetInfo
-from runner.words import quoted_listing
+from runner.words import listing, quoted_listing
 
 
 @dataclass
@@ -155,9 +155,16 @@ def _summary(dataset: Dataset, table: Table, spec: DatasetSpec, learners: Sequen
         warnings=[
             *table_warnings(dataset, table, spec.group),
             *dataset_warnings(dataset, ignore=[spec.group] if spec.group else []),
+            *_unused_weights(table, learners),
         ],
         task=header.task,
     )
+
+
+def _unused_weights(table: Table, learners: Sequence[Learner]) -> Iterator[str]:
+    titles = dict.fromkeys(learner.title() for learner in learners if not learner.can_use("weights"))
+    if titles and table.has_unequal_weights:
+        yield f"The row weights count in every score, but are wholly or partly ignored in training {listing(titles)}."
 
 
 def _describe(validation: Validation, table: Table, given: list[Split] | None, group: str | None) -> str:

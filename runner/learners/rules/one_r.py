@@ -46,8 +46,8 @@ class OneRModel(Model):
 class OneR(Learner):
     """Predicts the most frequent class of each value of one attribute: the first that gets most training rows right.
 
-    A numeric attribute is cut into buckets, and missing is one more value. Row weights are ignored, as in Weka, and
-    the probabilities are 0 or 1.
+    A numeric attribute is cut into buckets, and missing is one more value. Row weights are ignored, and the
+    probabilities are 0 or 1.
 
     >>> from runner import OneR
     >>> OneR(min_bucket=2).fit([[5, 1], [5, 2], [5, 7], [6, 8]], list("aabb")).predict([[5, 6]]).tolist()

@@ -40,6 +40,20 @@ def test_text_is_said_to_be_left_out_only_if_some_learner_leaves_it_out(lab):
     assert 'left out: "note"' in lab.plan().study.datasets[0].notes[0]
 
 
+def test_a_learner_that_ignores_unequal_weights_is_named_in_a_warning(lab):
+    def warnings(weights, *lines):
+        learners = "".join(f'[[learners]]\nweka = "{line}"\n' for line in lines)
+        lab.study('datasets = ["rows.arff"]\nvalidation = { folds = 2 }\n' + learners)
+        rows = "".join(f"{n},{'ab'[n % 2]},{{{weight}}}\n" for n, weight in enumerate(weights))
+        Path("rows.arff").write_text(f"@relation rows\n@attribute x numeric\n@attribute class {{a,b}}\n@data\n{rows}")
+        return lab.plan().study.datasets[0].warnings
+
+    [warning] = warnings(range(1, 9), "trees.J48", "rules.OneR")
+    assert warning.endswith("ignored in training OneR.")
+    assert not warnings([2] * 8, "rules.OneR")
+    assert not warnings(range(1, 9), "trees.J48", "meta.AdaBoostM1 -W rules.OneR")
+
+
 def test_a_name_that_the_user_gave_is_kept_even_if_it_is_the_class_name(lab):
     lab.study(
         'datasets = ["builtin:iris"]\n'
